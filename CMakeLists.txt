@@ -1,0 +1,57 @@
+cmake_minimum_required(VERSION 3.22)
+project(Shadekiln VERSION 0.1.0 LANGUAGES CXX)
+
+option(SHADEKILN_TESTS "Build the tests" ON)
+option(SHADEKILN_BENCHMARKS "Build the benchmarks" ON)
+option(SHADEKILN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SHADEKILN_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/Cuda.cmake)
+include(cmake/Sources.cmake)
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(glm REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PNG REQUIRED)
+find_package(TBB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(packages REQUIRED IMPORTED_TARGET libdeflate libxxhash OpenEXR yaml-cpp)
+find_path(STB_INCLUDE_DIR stb/stb_image_write.h REQUIRED)
+
+add_library(shadekiln_options INTERFACE)
+# Fusing multiplies into adds is left off so that every kind of CPU gives the same bytes.
+set(host_flags -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno
+    -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+string(JOIN "," host_flags_for_nvcc ${host_flags})
+target_compile_options(shadekiln_options INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:${host_flags};$<$<BOOL:${SHADEKILN_WERROR}>:-Werror>>"
+  # Warning 20012 is about the annotations on glm's defaulted constructors.
+  "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--diag-suppress=20012;-Xcompiler=${host_flags_for_nvcc}>"
+  "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${SHADEKILN_WERROR}>>:--Werror=all-warnings>")
+if(SHADEKILN_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  target_compile_options(shadekiln_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers}>")
+  target_link_options(shadekiln_options INTERFACE ${sanitizers})
+endif()
+
+add_subdirectory(kernels)
+add_subdirectory(host)
+if(SHADEKILN_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+if(SHADEKILN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

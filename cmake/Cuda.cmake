@@ -1,0 +1,37 @@
+# Finds a CUDA compiler, if one is wanted, and sets SHADEKILN_HAS_CUDA.
+set(SHADEKILN_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO if a toolkit is found")
+set(minimum_cuda 12.4)
+set(SHADEKILN_HAS_CUDA OFF)
+
+if(SHADEKILN_CUDA STREQUAL "AUTO")
+  find_package(CUDAToolkit ${minimum_cuda} QUIET)
+elseif(SHADEKILN_CUDA)
+  find_package(CUDAToolkit ${minimum_cuda} REQUIRED)
+endif()
+
+if(SHADEKILN_CUDA AND CUDAToolkit_FOUND)
+  if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                    OUTPUT_VARIABLE capabilities ERROR_QUIET)
+    string(REGEX MATCHALL "[0-9]+\\.[0-9]" capabilities "${capabilities}")
+    list(REMOVE_DUPLICATES capabilities)
+    string(REPLACE "." "" architectures "${capabilities}")
+    if(NOT architectures)
+      # Machine code for Ampere, Ada and Hopper; the driver compiles the PTX for any other card.
+      set(architectures 75-virtual 80-real 90-real)
+    endif()
+    set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "GPU architectures to build for")
+  endif()
+  if(NOT CMAKE_CUDA_COMPILER)
+    set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+  endif()
+  enable_language(CUDA)
+  # CMake learnt this flag in 3.25.2, after the releases in Debian 12 and Ubuntu 22.04.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_EXTENSIONS OFF)
+  set(SHADEKILN_HAS_CUDA ON)
+  message(STATUS "Back ends: CPU, and CUDA ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}")
+else()
+  message(STATUS "Back ends: CPU only")
+endif()

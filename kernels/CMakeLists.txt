@@ -1,0 +1,20 @@
+# Every header in models/ is a model, so adding one needs no #include anywhere.
+file(GLOB model_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} models/*.h)
+list(TRANSFORM model_headers REPLACE "(.+)" "#include \"\\1\"\n")
+string(JOIN "" model_includes ${model_headers})
+file(CONFIGURE OUTPUT generated/model_headers.h CONTENT "#pragma once\n${model_includes}")
+
+add_library(shadekiln_kernels STATIC exec/cpu_threads.cpp)
+shadekiln_kernel_sources(shadekiln_kernels
+  eval/model_kernels.cu
+  raster/rasterize.cu
+  shade/labels.cu
+  shade/mip_levels.cu
+  shade/shade.cu)
+target_include_directories(shadekiln_kernels
+  PUBLIC ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(shadekiln_kernels PUBLIC glm::glm shadekiln_options PRIVATE TBB::tbb)
+if(SHADEKILN_HAS_CUDA)
+  target_sources(shadekiln_kernels PRIVATE exec/probe.cu)
+  target_link_libraries(shadekiln_kernels PUBLIC CUDA::cudart_static)
+endif()

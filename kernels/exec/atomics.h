@@ -1,0 +1,31 @@
+// Atomic operations with relaxed ordering. A phase or a launch must end before others read.
+#pragma once
+
+#include <atomic>
+
+#include "kernels/exec/portable.h"
+
+namespace shadekiln {
+
+SK_HD inline void atomic_max(uint64_t& target, uint64_t value) {
+#ifdef __CUDA_ARCH__
+  atomicMax(reinterpret_cast<unsigned long long*>(&target), value);
+#else
+  const std::atomic_ref<uint64_t> shared(target);
+  uint64_t seen = shared.load(std::memory_order_relaxed);
+  while (seen < value && !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
+  }
+#endif
+}
+
+/// Returns the value before the increment. For memory that one block owns: on the CPU its lanes
+/// take turns on one thread.
+SK_HD inline int increment_in_block(int& counter) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(&counter, 1);
+#else
+  return counter++;
+#endif
+}
+
+}  // namespace shadekiln

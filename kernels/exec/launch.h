@@ -1,0 +1,134 @@
+// Runs a kernel on either device.
+//
+// A kernel is a struct of plain views with `kLanes` (a power of two) and `operator()(Block)`. If it
+// declares a `Shared` struct, it gets one per block, uninitialised, as a second argument. It may
+// set `kBlocksPerMultiprocessor`, which caps its registers on the GPU.
+#pragma once
+
+#include "kernels/exec/cpu_threads.h"
+#include "kernels/exec/executor.h"
+#include "kernels/exec/portable.h"
+
+#ifdef __CUDACC__
+#include "kernels/exec/cuda_check.h"
+#endif
+
+namespace shadekiln {
+
+/// Blocks along each axis, or one block's position.
+struct Grid {
+  uint32_t x = 1;
+  uint32_t y = 1;
+  uint32_t z = 1;
+};
+
+/// CUDA's limit on a grid's y and z.
+inline constexpr uint32_t kMaxGridRows = 65535;
+
+template <int Lanes>
+struct Block {
+  static_assert((Lanes & (Lanes - 1)) == 0);
+
+  Grid index;
+  uint32_t lane_shuffle;
+
+  /// Runs `body(lane)` for every lane, with no barrier after it.
+  template <class Body>
+  SK_HD void each_lane(const Body& body) const {
+#ifdef __CUDA_ARCH__
+    body(static_cast<int>(threadIdx.x));
+#else
+    const uint32_t odd_stride = 2 * lane_shuffle + 1;
+    for (uint32_t turn = 0; turn < Lanes; ++turn) {
+      body(static_cast<int>((turn * odd_stride + lane_shuffle) % Lanes));
+    }
+#endif
+  }
+
+  /// Runs `body(lane)` for every lane; the next phase sees all that this one wrote. Code between
+  /// phases runs in every lane, so it may read shared memory that the next phase leaves alone.
+  template <class Body>
+  SK_HD void phase(const Body& body) const {
+    each_lane(body);
+#ifdef __CUDA_ARCH__
+    __syncthreads();
+#endif
+  }
+};
+
+template <class Kernel>
+concept HasSharedMemory = requires { typename Kernel::Shared; };
+
+#ifdef __CUDACC__
+template <class Kernel>
+constexpr int blocks_per_multiprocessor() {
+  if constexpr (requires { Kernel::kBlocksPerMultiprocessor; }) {
+    return Kernel::kBlocksPerMultiprocessor;
+  } else {
+    return 1;
+  }
+}
+
+template <class Kernel>
+__global__ void __launch_bounds__(Kernel::kLanes, blocks_per_multiprocessor<Kernel>())
+    run_block(const __grid_constant__ Kernel kernel) {
+  const Block<Kernel::kLanes> block{{blockIdx.x, blockIdx.y, blockIdx.z}, 0};
+  if constexpr (HasSharedMemory<Kernel>) {
+    __shared__ typename Kernel::Shared shared;
+    kernel(block, shared);
+  } else {
+    kernel(block);
+  }
+}
+#endif
+
+/// Returns when the work is queued on the GPU, or finished on the CPU.
+template <class Kernel>
+void launch(const Executor& executor, Grid grid, const Kernel& kernel) {
+  const size_t blocks = size_t{grid.x} * grid.y * grid.z;
+  if (blocks == 0) return;
+#ifdef __CUDACC__
+  if (executor.on_gpu) {
+    run_block<<<dim3(grid.x, grid.y, grid.z), Kernel::kLanes, 0, executor.stream>>>(kernel);
+    check_cuda(cudaGetLastError(), __PRETTY_FUNCTION__, __FILE__, __LINE__);
+    return;
+  }
+#endif
+  run_on_all_cores(blocks, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) {
+      const Grid index{static_cast<uint32_t>(i % grid.x),
+                       static_cast<uint32_t>(i / grid.x % grid.y),
+                       static_cast<uint32_t>(i / grid.x / grid.y)};
+      const Block<Kernel::kLanes> block{index, executor.lane_shuffle};
+      if constexpr (HasSharedMemory<Kernel>) {
+        typename Kernel::Shared shared;
+        kernel(block, shared);
+      } else {
+        kernel(block);
+      }
+    }
+  });
+}
+
+template <class Body>
+struct EachIndex {
+  static constexpr int kLanes = 256;
+  Body body;
+  size_t count;
+
+  SK_HD void operator()(Block<kLanes> block) const {
+    block.each_lane([&](int lane) {
+      const size_t index = size_t{block.index.x} * kLanes + lane;
+      if (index < count) body(index);
+    });
+  }
+};
+
+/// Calls `body(index)` for each index below `count`.
+template <class Body>
+void launch_each(const Executor& executor, size_t count, const Body& body) {
+  const size_t blocks = divide_rounding_up<size_t>(count, EachIndex<Body>::kLanes);
+  launch(executor, {static_cast<uint32_t>(blocks)}, EachIndex<Body>{body, count});
+}
+
+}  // namespace shadekiln

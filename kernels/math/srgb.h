@@ -1,0 +1,36 @@
+// The sRGB transfer function (IEC 61966-2-1).
+#pragma once
+
+#include "kernels/math/vector.h"
+
+namespace shadekiln {
+
+/// For a positive base. The GPU's three-instruction form is good to 1e-6 over a colour's range.
+SK_HD inline float color_power(float base, float exponent) {
+#ifdef __CUDA_ARCH__
+  return __powf(base, exponent);
+#else
+  return std::pow(base, exponent);
+#endif
+}
+
+SK_HD inline float srgb_to_linear(float encoded) {
+  return encoded <= 0.04045F ? encoded * (1 / 12.92F)
+                             : color_power((encoded + 0.055F) * (1 / 1.055F), 2.4F);
+}
+
+/// Clamps to [0, 1] first.
+SK_HD inline float linear_to_srgb(float linear) {
+  const float x = saturate(linear);
+  return x <= 0.0031308F ? x * 12.92F : 1.055F * color_power(x, 1 / 2.4F) - 0.055F;
+}
+
+SK_HD inline Rgbf srgb_to_linear(const Rgbf& c) {
+  return {srgb_to_linear(c.x), srgb_to_linear(c.y), srgb_to_linear(c.z)};
+}
+
+SK_HD inline Rgbf linear_to_srgb(const Rgbf& c) {
+  return {linear_to_srgb(c.x), linear_to_srgb(c.y), linear_to_srgb(c.z)};
+}
+
+}  // namespace shadekiln

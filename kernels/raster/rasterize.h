@@ -1,0 +1,19 @@
+// The rasteriser: fills a hit buffer from a batch's triangles.
+#pragma once
+
+#include "kernels/exec/executor.h"
+#include "kernels/scene/hit_buffer.h"
+
+namespace shadekiln {
+
+/// Every appearance of one mesh in a batch.
+struct MeshDraws {
+  MeshView mesh;
+  const Draw* const* draws;
+  uint32_t draw_count;
+};
+
+/// Adds to what `hits` holds, so clear it before the first mesh.
+void rasterize(const Executor& executor, const MeshDraws& mesh_draws, const HitBuffer& hits);
+
+}  // namespace shadekiln

@@ -1,0 +1,115 @@
+// Triangles that are small enough for 32-bit edge functions, drawn by walking their bounding box.
+#pragma once
+
+#include "kernels/raster/screen_vertex.h"
+
+namespace shadekiln {
+
+/// In subpixels. An edge function is at most the square of this, so it fits an int32.
+inline constexpr int32_t kMaxSmallExtent = 1 << 15;
+
+/// In subpixels.
+struct Bounds {
+  Vec2i low;
+  Vec2i high;
+
+  SK_HD static Bounds of(Snapped a, Snapped b, Snapped c) {
+    return {{min(a.x, min(b.x, c.x)), min(a.y, min(b.y, c.y))},
+            {max(a.x, max(b.x, c.x)), max(a.y, max(b.y, c.y))}};
+  }
+
+  [[nodiscard]] SK_HD bool is_small() const {
+    return low.x != Snapped::kOutside && max(high.x - low.x, high.y - low.y) <= kMaxSmallExtent;
+  }
+};
+
+/// The pixels whose samples lie within some bounds, ends included.
+struct PixelBox {
+  Vec2i first;
+  Vec2i last;
+
+  SK_HD static PixelBox of(const Bounds& bounds, const Vec2i& offset, const Scissor& scissor) {
+    return {{max(first_pixel_from(bounds.low.x, offset.x), 0),
+             max(first_pixel_from(bounds.low.y, offset.y), scissor.first_row)},
+            {min(first_pixel_from(bounds.high.x, offset.x), scissor.width) - 1,
+             min(first_pixel_from(bounds.high.y, offset.y) - 1, scissor.last_row)}};
+  }
+
+  [[nodiscard]] SK_HD bool empty() const { return last.x < first.x || last.y < first.y; }
+};
+
+/// Positive inside the triangle, and zero on an edge only if it is a top or left one.
+struct EdgeFunction {
+  int32_t per_x;
+  int32_t per_y;
+  int32_t at_start;
+
+  /// `sign` is that of the triangle's area; `start` is a position within its bounds.
+  SK_HD static EdgeFunction of(Snapped from, Snapped to, int32_t sign, const Vec2i& start) {
+    const int32_t per_x = sign * (from.y - to.y);
+    const int32_t per_y = sign * (to.x - from.x);
+    const bool top_or_left = per_x > 0 || (per_x == 0 && per_y > 0);
+    return {per_x, per_y,
+            per_x * (start.x - from.x) + per_y * (start.y - from.y) - (top_or_left ? 0 : 1)};
+  }
+
+  [[nodiscard]] SK_HD int32_t at(const Vec2i& from_start) const {
+    return at_start + per_x * from_start.x + per_y * from_start.y;
+  }
+};
+
+/// Depth comes from the corners before snapping, so that coincident triangles agree on it.
+SK_HD inline DepthPlane small_depth_plane(const Vec3f& a, const Vec3f& b, const Vec3f& c,
+                                          bool mirrored, uint32_t triangle) {
+  const Vec3f ab = b - a;
+  const Vec3f ac = c - a;
+  const auto difference = [](float p, float q, float r, float s) {
+    return std::fma(p, q, -(r * s));
+  };
+  const float area = difference(ab.x, ac.y, ab.y, ac.x);
+  const Vec2f rise(difference(ab.z, ac.y, ab.y, ac.z), difference(ab.x, ac.z, ab.z, ac.x));
+  return {rise * (1 / area),
+          Vec2f(a),
+          a.z,
+          min(a.z, min(b.z, c.z)),
+          max(a.z, max(b.z, c.z)),
+          triangle,
+          (area < 0) != mirrored};
+}
+
+/// Where a triangle's hits go.
+struct RasterTarget {
+  Hit* layer;
+  int width;
+  Vec2i offset;
+  bool orthographic;
+};
+
+/// One lane's share of a triangle: the pixels of `box` from `lane`, in steps of StepX and StepY.
+template <int StepX, int StepY>
+SK_HD inline void walk_box(Snapped a, Snapped b, Snapped c, const DepthPlane& plane,
+                           const PixelBox& box, const Vec2i& lane, const RasterTarget& target) {
+  const int32_t area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+  if (area == 0) return;
+  const int32_t sign = area > 0 ? 1 : -1;
+  const Vec2i start = box.first * kSubpixels + target.offset;
+  const EdgeFunction ab = EdgeFunction::of(a, b, sign, start);
+  const EdgeFunction bc = EdgeFunction::of(b, c, sign, start);
+  const EdgeFunction ca = EdgeFunction::of(c, a, sign, start);
+
+  // One loop rather than two: lanes whose boxes differ in shape then stay in step.
+  const int first_x = box.first.x + lane.x;
+  if (first_x > box.last.x) return;
+  Vec2i pixel(first_x, box.first.y + lane.y);
+  while (pixel.y <= box.last.y) {
+    const Vec2i from_start = (pixel - box.first) * kSubpixels;
+    if ((ab.at(from_start) | bc.at(from_start) | ca.at(from_start)) >= 0) {
+      plane.write(target.layer[pixel.y * target.width + pixel.x], start + from_start,
+                  target.orthographic);
+    }
+    pixel.x += StepX;
+    if (pixel.x > box.last.x) pixel = {first_x, pixel.y + StepY};
+  }
+}
+
+}  // namespace shadekiln

@@ -1,0 +1,76 @@
+// Many frames for one launch, each with its own camera, lights, materials and meshes.
+#pragma once
+
+#include "kernels/scene/light.h"
+#include "kernels/scene/material.h"
+#include "kernels/scene/mesh_view.h"
+
+namespace shadekiln {
+
+/// Positions on the image count 1/256ths of a pixel from its top left corner.
+inline constexpr int kSubpixelBits = 8;
+inline constexpr int kSubpixels = 1 << kSubpixelBits;
+
+struct Ray {
+  Vec3f origin;
+  Vec3f direction;
+};
+
+/// A camera's rays, in world space or an object's. Each advances one unit of depth per unit of t.
+struct CameraRays {
+  Vec3f eye;
+  Vec3f per_x;  ///< The change per subpixel: of the direction, or of an orthographic ray's origin
+  Vec3f per_y;
+  Vec3f corner;  ///< The direction at the image's top left corner
+
+  [[nodiscard]] SK_HD Ray through(const Vec2f& position, bool orthographic) const {
+    const Vec3f across = per_x * position.x + per_y * position.y;
+    return orthographic ? Ray{eye + across, corner} : Ray{eye, corner + across};
+  }
+};
+
+/// A mesh placed in a scene. All the scene's frames share it.
+struct Instance {
+  MeshView mesh;
+  glm::mat4x3 to_world;
+  glm::mat3 normal_to_world;  ///< Scaled so that its largest entry is 1.
+  const Material* materials;
+  uint32_t id;
+  uint32_t first_triangle;  ///< Triangles are numbered through the whole scene.
+  bool mirrored;            ///< Its transform reverses winding.
+};
+
+/// An instance as one frame's camera sees it.
+struct alignas(16) Draw {
+  /// Rows of the map from object space to (x w, y w, depth): subpixels, with w = depth in
+  /// perspective and 1 otherwise.
+  Vec4f to_screen[3];
+  CameraRays object_rays;
+  Vec4<double> precise_to_screen[3];  ///< For triangles that need clipping.
+  uint32_t frame;
+  uint32_t first_triangle;
+  bool mirrored;
+  bool orthographic;
+};
+
+struct alignas(16) Frame {
+  CameraRays rays;
+  const Instance* instances;
+  const Draw* draws;  ///< One for each instance.
+  const Light* lights;
+  uint32_t instance_count;
+  uint32_t light_count;
+  bool orthographic;
+};
+
+struct BatchView {
+  const Frame* frames;
+  uint32_t frame_count;
+  Vec2i size;  ///< Of every image, in pixels.
+
+  [[nodiscard]] SK_HD size_t pixel_index(uint32_t frame, const Vec2i& pixel) const {
+    return (size_t{frame} * size.y + pixel.y) * size.x + pixel.x;
+  }
+};
+
+}  // namespace shadekiln

@@ -1,0 +1,47 @@
+// A model with values, and perhaps textures, for its parameters.
+#pragma once
+
+#include "kernels/models/support/model.h"
+#include "kernels/scene/texture_view.h"
+
+namespace shadekiln {
+
+/// Every material has these slots after its model's.
+inline constexpr int kEmissionSlot = kMaxParameters;
+inline constexpr int kNormalMapSlot = kMaxParameters + 1;
+inline constexpr int kSlotCount = kMaxParameters + 2;
+
+inline constexpr int kNoSlot = -1;
+inline constexpr int kAllChannels = -1;
+
+/// Sets a slot to clamp(texel × gain + bias, low, high).
+struct TextureBinding {
+  TextureView texture;
+  int slot;
+  int channel;
+  Vec2f uv_scale;
+  Vec2f uv_offset;
+  Vec3f gain;
+  Vec3f bias;
+  float low;
+  float high;
+};
+
+struct Material {
+  Slot<float> slots[kSlotCount];
+  Table table;
+  const TextureBinding* bindings;
+  int binding_count;
+  int model;                 ///< Its position in AllModels.
+  int vertex_color_slot;     ///< Multiplied by the mesh's colours, or kNoSlot.
+  int world_direction_slot;  ///< Turned from world space into the local frame, or kNoSlot.
+  bool has_normal_map;
+  bool uses_tangent;
+
+  /// Whether its slots differ from point to point.
+  [[nodiscard]] SK_HD bool varies() const {
+    return binding_count > 0 || vertex_color_slot != kNoSlot || world_direction_slot != kNoSlot;
+  }
+};
+
+}  // namespace shadekiln

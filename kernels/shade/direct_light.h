@@ -1,0 +1,29 @@
+// Light that comes straight from the lights, without shadows.
+#pragma once
+
+#include "kernels/shade/reflect.h"
+
+namespace shadekiln {
+
+struct Illumination {
+  Vec3f to_light;
+  Rgbf irradiance;  ///< On a surface that faces the light
+};
+
+SK_HD inline Illumination illuminate(const Light& light, const Vec3f& position) {
+  if (light.type == LightType::kDirectional) return {light.place, light.power};
+  const DirectionAndLength<float> path = direction_and_length(light.place - position);
+  return {path.direction, where(path.length > 0, finite(light.power / square(path.length)))};
+}
+
+template <class T>
+SK_HD inline Rgbf direct_light(const Frame& frame, const Surface& surface) {
+  Rgbf radiance = surface.slots[kEmissionSlot];
+  for (uint32_t i = 0; i < frame.light_count; ++i) {
+    const Illumination light = illuminate(frame.lights[i], surface.position);
+    radiance += reflectance<T>(surface, light.to_light) * light.irradiance;
+  }
+  return radiance;
+}
+
+}  // namespace shadekiln

@@ -1,0 +1,203 @@
+// From a hit to the point that is shaded: its geometry, and its material's values there.
+#pragma once
+
+#include "kernels/math/basis.h"
+#include "kernels/scene/hit_buffer.h"
+#include "kernels/shade/texture.h"
+
+namespace shadekiln {
+
+/// A point on a triangle, in its mesh's own space.
+struct TrianglePoint {
+  const Instance* instance;
+  Triangle triangle;
+  Vertex a;
+  Vertex b;
+  Vertex c;
+  Vec2f weights;  ///< Of b and c
+
+  SK_HD static TrianglePoint on(const Instance& instance, uint32_t index) {
+    const Triangle t = instance.mesh.triangles[index];
+    const Vertex* vertices = instance.mesh.vertices;
+    return {&instance, t, vertices[t.a], vertices[t.b], vertices[t.c], Vec2f(0)};
+  }
+
+  [[nodiscard]] SK_HD Vec3f edge_b() const { return b.position - a.position; }
+  [[nodiscard]] SK_HD Vec3f edge_c() const { return c.position - a.position; }
+  /// Towards the front, and twice the area long.
+  [[nodiscard]] SK_HD Vec3f face_normal() const { return cross(edge_b(), edge_c()); }
+
+  /// The weights of b and c where a line meets the triangle's plane (Möller and Trumbore 1997).
+  /// `from_a` is any point of the line, less a.
+  [[nodiscard]] SK_HD Vec2f weights_along(const Vec3f& from_a, const Vec3f& direction) const {
+    const Vec3f moment = cross(from_a, direction);
+    return Vec2f(-dot(moment, edge_c()), dot(moment, edge_b())) *
+           (1 / dot(direction, face_normal()));
+  }
+
+  template <class Value>
+  [[nodiscard]] SK_HD Value blend(const Value& at_a, const Value& at_b, const Value& at_c) const {
+    return at_a + (at_b - at_a) * weights.x + (at_c - at_a) * weights.y;
+  }
+
+  template <class Value>
+  [[nodiscard]] SK_HD Value blend(const Value* per_vertex) const {
+    return blend(per_vertex[triangle.a], per_vertex[triangle.b], per_vertex[triangle.c]);
+  }
+
+  [[nodiscard]] SK_HD Vec2f uv_change(const Vec2f& weight_change) const {
+    return Vec2f(b.u - a.u, b.v - a.v) * weight_change.x +
+           Vec2f(c.u - a.u, c.v - a.v) * weight_change.y;
+  }
+
+  [[nodiscard]] SK_HD Vec2f uv() const { return Vec2f(a.u, a.v) + uv_change(weights); }
+  [[nodiscard]] SK_HD const Material& material() const {
+    return instance->materials[triangle.material];
+  }
+};
+
+/// In world space, with both normals on the viewer's side.
+struct Surface {
+  Vec3f position;
+  Vec3f to_viewer;
+  Vec3f face_normal;
+  Basis<float> basis;
+  const Material* material;
+  const Slot<float>* slots;  ///< The material's, after texturing
+  uint32_t id;
+};
+
+/// Holds the slots of a material that varies. It lives as long as the Surface that points into it.
+struct SlotStorage {
+  Slot<float> slots[kSlotCount];
+};
+
+/// The tangent follows u. Without UVs it circles the mesh's y axis.
+SK_HD inline Basis<float> tangent_basis(const TrianglePoint& point, const Vec3f& normal,
+                                        bool from_behind) {
+  const Instance& instance = *point.instance;
+  Vec4f tangent;
+  if (instance.mesh.tangents != nullptr) {
+    tangent = point.blend(instance.mesh.tangents);
+  } else {
+    const Vec3f p =
+        point.blend(point.a.position, point.b.position, point.c.position) + instance.mesh.origin;
+    tangent = {p.z, 0, -p.x, 1};
+  }
+  const Vec3f along = unit(glm::mat3(instance.to_world) * unit(Vec3f(tangent)));
+  const Vec3f across = cross(normal, along);
+  if (!(dot(across, across) > 1e-8F)) return Basis<float>::about(normal);
+  const Vec3f bitangent = unit(across);
+  // The bitangent follows v whichever side is seen.
+  const bool reversed = ((tangent.w < 0) != instance.mirrored) != from_behind;
+  return {cross(bitangent, normal), reversed ? -bitangent : bitangent, normal};
+}
+
+SK_HD inline Slot<float> read_texture(const TextureBinding& binding, const Footprint& footprint) {
+  const Vec4f texel =
+      filter_texture(binding.texture,
+                     {footprint.uv * binding.uv_scale + binding.uv_offset,
+                      footprint.along_x * binding.uv_scale, footprint.along_y * binding.uv_scale});
+  const Vec3f value =
+      binding.channel == kAllChannels ? Vec3f(texel) : Vec3f(texel[binding.channel]);
+  return glm::clamp(value * binding.gain + binding.bias, binding.low, binding.high);
+}
+
+SK_HD inline Basis<float> tilt_basis(const Basis<float>& basis, const Vec3f& local_normal) {
+  const Vec3f normal =
+      unit(basis.to_world({local_normal.x, local_normal.y, max(local_normal.z, 1e-3F)}));
+  const Vec3f tangent = unit(basis.tangent - normal * dot(normal, basis.tangent));
+  const Vec3f bitangent = cross(normal, tangent);
+  const bool left_handed = dot(cross(basis.normal, basis.tangent), basis.bitangent) < 0;
+  return {tangent, left_handed ? -bitangent : bitangent, normal};
+}
+
+SK_HD inline void apply_textures(const TrianglePoint& point, const Footprint& footprint,
+                                 Surface& surface, SlotStorage& storage) {
+  const Material& material = *surface.material;
+  Slot<float>* slots = storage.slots;
+  for (int i = 0; i < kSlotCount; ++i) slots[i] = material.slots[i];
+  for (int i = 0; i < material.binding_count; ++i) {
+    slots[material.bindings[i].slot] = read_texture(material.bindings[i], footprint);
+  }
+  if (material.vertex_color_slot != kNoSlot) {
+    slots[material.vertex_color_slot] *=
+        glm::clamp(point.blend(point.instance->mesh.colors), 0.0F, 1.0F);
+  }
+  if (material.has_normal_map) surface.basis = tilt_basis(surface.basis, slots[kNormalMapSlot]);
+  if (material.world_direction_slot != kNoSlot) {
+    Slot<float>& direction = slots[material.world_direction_slot];
+    direction = surface.basis.to_local(direction);
+  }
+  surface.slots = slots;
+}
+
+/// All of a Surface but its textures. `Detailed` false leaves out tangents, for batches whose
+/// materials have no use for them.
+template <bool Detailed>
+SK_HD inline Surface untextured_surface(const TrianglePoint& point, const Vec3f& position,
+                                        const Vec3f& to_viewer) {
+  const Instance& instance = *point.instance;
+  const Material& material = point.material();
+  Vec3f face_normal = unit(instance.normal_to_world * point.face_normal());
+  // A sliver can cover a sample after snapping and still have no area to speak of.
+  if (!(max_magnitude(face_normal) > 0)) face_normal = to_viewer;
+  const bool from_behind = dot(face_normal, to_viewer) < 0;
+  if (from_behind) face_normal = -face_normal;
+
+  Vec3f normal =
+      unit(instance.normal_to_world * point.blend(point.a.normal, point.b.normal, point.c.normal));
+  const float agreement = dot(normal, face_normal);
+  normal = agreement == 0 ? face_normal : agreement < 0 ? -normal : normal;
+  const Basis<float> basis = Detailed && material.uses_tangent
+                                 ? tangent_basis(point, normal, from_behind)
+                                 : Basis<float>::about(normal);
+  return {position, to_viewer, face_normal, basis, &material, material.slots, instance.id};
+}
+
+/// The instance that holds a triangle number.
+SK_HD inline uint32_t find_instance(const Frame& frame, uint32_t triangle) {
+  uint32_t low = 0;
+  for (uint32_t high = frame.instance_count; high - low > 1;) {
+    const uint32_t middle = (low + high) / 2;
+    if (frame.instances[middle].first_triangle <= triangle) low = middle;
+    else high = middle;
+  }
+  return low;
+}
+
+/// The surface that a camera sees at `position` on its image. Textures are filtered over
+/// `sample_spacing` subpixels.
+template <bool Detailed>
+SK_HD inline Surface visible_surface(const Frame& frame, Hit hit, const Vec2f& position,
+                                     float sample_spacing, SlotStorage& storage) {
+  const uint32_t index = find_instance(frame, hit.triangle());
+  const Instance& instance = frame.instances[index];
+  const CameraRays& object_rays = frame.draws[index].object_rays;
+  const Ray object_ray = object_rays.through(position, frame.orthographic);
+  const Vec3f direction = unit(object_ray.direction);
+
+  TrianglePoint point = TrianglePoint::on(instance, hit.triangle() - instance.first_triangle);
+  // Snapping can put the sample just outside the triangle.
+  const Vec2f weights = point.weights_along(object_ray.origin - point.a.position, direction);
+  point.weights = {saturate(weights.x), saturate(weights.y)};
+  const float total = point.weights.x + point.weights.y;
+  if (total > 1) point.weights /= total;
+
+  const float depth = hit.depth(frame.orthographic);
+  const Ray ray = frame.rays.through(position, frame.orthographic);
+  Surface surface =
+      untextured_surface<Detailed>(point, ray.origin + ray.direction * depth, -unit(ray.direction));
+  if (Detailed && surface.material->varies()) {
+    // A neighbouring sample's ray passes this far from the point.
+    const float reach = sample_spacing * (frame.orthographic ? 1 : depth);
+    const auto uv_change = [&](const Vec3f& per_subpixel) {
+      return point.uv_change(point.weights_along(per_subpixel * reach, direction));
+    };
+    apply_textures(point, {point.uv(), uv_change(object_rays.per_x), uv_change(object_rays.per_y)},
+                   surface, storage);
+  }
+  return surface;
+}
+
+}  // namespace shadekiln
