@@ -1,0 +1,25 @@
+// Image files, decoded to RGBA at their own bit depth.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "kernels/scene/texture_view.h"
+
+namespace shadekiln {
+
+inline constexpr int kMaxTextureSide = 16384;
+
+struct Image {
+  Vec2i size;
+  TexelType type;
+  std::string bytes;  ///< Row 0 is the top.
+
+  /// As stored: integers are scaled to [0, 1], and nothing is decoded from sRGB.
+  [[nodiscard]] Vec4f at(int x, int y) const;
+};
+
+/// PNG, JPEG, BMP, TGA, Radiance HDR or OpenEXR. Every texel is finite. Throws InputError.
+Image read_image(const std::filesystem::path& file);
+
+}  // namespace shadekiln

@@ -1,0 +1,36 @@
+// A mesh in the flat buffers that go to the device.
+#pragma once
+
+#include "host/assets/clusters.h"
+#include "host/assets/mesh_source.h"
+
+namespace shadekiln {
+
+/// Where a mesh lies in its file's own coordinates.
+struct MeshExtent {
+  Vec3d low;
+  Vec3d high;
+  double radius;  ///< From the box's centre to the farthest vertex.
+  /// A stored position p is at origin + scale × p. Stored positions lie between -1 and 1, so that
+  /// f32 serves a mesh of any size at any distance from its origin. The scale is a power of two.
+  Vec3d origin;
+  double scale;
+};
+
+struct Mesh {
+  std::vector<Vertex> vertices;
+  std::vector<Vec4f> tangents;  ///< Empty without UVs.
+  std::vector<Rgbf> colors;
+  std::vector<Triangle> triangles;
+  Clusters clusters;
+  MeshExtent extent;
+  std::vector<MaterialSpec> materials;
+  std::vector<std::string> warnings;
+};
+
+/// Throws InputError, without a file's name.
+Mesh build_mesh(MeshSource source, NormalMode normals);
+/// Throws InputError.
+Mesh load_mesh(const std::filesystem::path& file, NormalMode normals);
+
+}  // namespace shadekiln

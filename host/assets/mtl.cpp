@@ -1,0 +1,76 @@
+#include "host/assets/mtl.h"
+
+#include "host/assets/companion_file.h"
+#include "host/base/files.h"
+#include "host/base/text.h"
+
+namespace shadekiln {
+namespace {
+
+/// Up to three numbers; those that are left out repeat the first.
+Vec3d read_numbers(LineReader& lines, std::string_view what) {
+  Vec3d values(lines.next_number(what));
+  for (int i = 1; i < 3 && parse_number(lines.peek_word()); ++i)
+    values[i] = lines.next_number(what);
+  return values;
+}
+
+std::optional<TextureSpec> read_map(LineReader& lines, const std::filesystem::path& file) {
+  TextureSpec texture;
+  // The last word is the file's name, whatever it starts with.
+  while (lines.peek_word().starts_with('-') && lines.peek_word() != lines.rest_of_line()) {
+    const std::string option = lowercase(lines.word());
+    if (option == "-s") texture.uv_scale = read_numbers(lines, "the texture's scale");
+    else if (option == "-o") texture.uv_offset = read_numbers(lines, "the texture's offset");
+    else if (option == "-mm" || option == "-t") read_numbers(lines, option);
+    else lines.word();
+  }
+  if (lines.rest_of_line().empty()) return std::nullopt;
+  texture.file = {find_companion(file, std::string(lines.rest_of_line())), lines.location()};
+  return texture;
+}
+
+void read_statement(const std::string& keyword, LineReader& lines,
+                    const std::filesystem::path& file, MaterialSpec& material) {
+  static const std::map<std::string_view, std::string_view> parameter_of{
+      {"kd", "albedo"}, {"ke", "emission"}, {"pr", "roughness"}, {"pm", "metallic"}};
+  const bool is_map = keyword.starts_with("map_");
+  const auto parameter = parameter_of.find(std::string_view(keyword).substr(is_map ? 4 : 0));
+  if (keyword == "norm") {
+    if (const auto texture = read_map(lines, file))
+      material.values[kNormalMap.name].texture = texture;
+  } else if (keyword == "ns") {
+    // The GGX lobe as wide as Blinn's: α² = 2 / (p + 2) (Walter et al. 2007). `Pr` overrides it.
+    const double exponent = positive(lines.next_number("Ns"));
+    material.values.try_emplace("roughness",
+                                ParameterValue{Vec3d(std::pow(2 / (exponent + 2), 0.25)), {}});
+  } else if (parameter != parameter_of.end() && is_map) {
+    // A map replaces its constant, which exporters set to anything from 0 to 1.
+    if (const auto texture = read_map(lines, file))
+      material.values[parameter->second].texture = texture;
+  } else if (parameter != parameter_of.end()) {
+    const double high = keyword == "ke" ? kEmission.high : 1;
+    material.values[parameter->second].constant =
+        glm::clamp(read_numbers(lines, keyword), 0.0, high);
+  }
+}
+
+}  // namespace
+
+MaterialLibrary read_mtl(const std::filesystem::path& file) {
+  const std::string text = read_file(file);
+  MaterialLibrary library;
+  MaterialSpec* material = nullptr;
+  for (LineReader lines(file, text); lines.next_line();) {
+    const std::string keyword = lowercase(lines.word());
+    if (keyword == "newmtl") {
+      material = &(library[std::string(lines.rest_of_line())] = {});
+    } else if (material != nullptr) {
+      lines.drop_comment();
+      read_statement(keyword, lines, file, *material);
+    }
+  }
+  return library;
+}
+
+}  // namespace shadekiln

@@ -1,0 +1,12 @@
+// Wavefront material libraries, as parameters of `pbr`.
+#pragma once
+
+#include "host/job/material_spec.h"
+
+namespace shadekiln {
+
+using MaterialLibrary = std::map<std::string, MaterialSpec>;
+
+MaterialLibrary read_mtl(const std::filesystem::path& file);
+
+}  // namespace shadekiln

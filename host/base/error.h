@@ -1,0 +1,35 @@
+// The errors that decide the program's exit status. Any other exception means that the work failed.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <array>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace shadekiln {
+
+/// Bad usage, bad input or a refused job.
+class InputError : public std::runtime_error {
+ public:
+  template <class... Arguments>
+  explicit InputError(fmt::format_string<Arguments...> format, Arguments&&... arguments)
+      : std::runtime_error(fmt::format(format, std::forward<Arguments>(arguments)...)) {}
+};
+
+using Names = std::vector<std::string_view>;
+
+/// "unknown KIND 'NAME'; did you mean 'NEAREST'? (valid: ...)"
+std::string unknown_name(std::string_view kind, std::string_view name, const Names& valid);
+
+/// The position of `name` among `valid`. Throws InputError if it is not there.
+size_t index_of_name(std::string_view kind, std::string_view name, const Names& valid);
+
+template <size_t Count>
+Names names_in(const std::array<std::string_view, Count>& names) {
+  return {names.begin(), names.end()};
+}
+
+}  // namespace shadekiln

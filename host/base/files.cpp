@@ -1,0 +1,63 @@
+#include "host/base/files.h"
+
+#include <sys/file.h>
+#include <xxhash.h>
+
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "host/base/error.h"
+
+namespace shadekiln {
+
+std::string read_file(const std::filesystem::path& file, size_t limit) {
+  std::error_code status;
+  const uintmax_t size = std::filesystem::file_size(file, status);
+  if (status) throw InputError("cannot read {}: {}", file.string(), status.message());
+  if (size > limit) {
+    throw InputError("{} has {} bytes; the limit is {}", file.string(), size, limit);
+  }
+  std::string bytes(size, '\0');
+  if (!std::ifstream(file, std::ios::binary)
+           .read(bytes.data(), static_cast<std::streamsize>(size))) {
+    throw InputError("cannot read {}: {}", file.string(), std::generic_category().message(errno));
+  }
+  return bytes;
+}
+
+OutputFile::OutputFile(std::filesystem::path file, Mode mode)
+    : file_(std::move(file)),
+      stream_(std::fopen(file_.c_str(), std::array{"we", "wxe", "ae"}[static_cast<size_t>(mode)]),
+              std::fclose) {
+  if (!stream_ || std::setvbuf(stream_.get(), nullptr, _IONBF, 0) != 0) fail();
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), stream_.get()) != bytes.size()) fail();
+}
+
+bool OutputFile::try_lock() {
+  return flock(fileno(stream_.get()), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+void OutputFile::close() {
+  if (std::fclose(stream_.release()) != 0) fail();
+}
+
+void OutputFile::fail() const {
+  throw std::system_error(errno, std::generic_category(), "cannot write " + file_.string());
+}
+
+void write_file(const std::filesystem::path& file, std::string_view bytes, OutputFile::Mode mode) {
+  OutputFile output(file, mode);
+  output.write(bytes);
+  output.close();
+}
+
+uint64_t hash_bytes(std::string_view bytes, uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
+}  // namespace shadekiln

@@ -1,0 +1,41 @@
+// Whole-file reads and writes whose errors name the file and the system's reason.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace shadekiln {
+
+/// Throws InputError if the file cannot be read, or is larger than `limit` bytes.
+std::string read_file(const std::filesystem::path& file, size_t limit = size_t{1} << 34U);
+
+/// An open file that is written to the system at every call. Throws std::system_error.
+class OutputFile {
+ public:
+  enum class Mode : uint8_t { kReplace, kCreateNew, kAppend };
+
+  OutputFile(std::filesystem::path file, Mode mode);
+  void write(std::string_view bytes);
+  /// Takes an exclusive lock until the file is closed. False if another process holds it.
+  bool try_lock();
+  /// Some file systems report a failed write only here.
+  void close();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path file_;
+  std::unique_ptr<FILE, int (*)(FILE*)> stream_;
+};
+
+void write_file(const std::filesystem::path& file, std::string_view bytes,
+                OutputFile::Mode mode = OutputFile::Mode::kReplace);
+
+/// XXH3, 64 bits. Keys and checksums in datasets depend on it.
+uint64_t hash_bytes(std::string_view bytes, uint64_t seed = 0);
+
+}  // namespace shadekiln

@@ -1,0 +1,15 @@
+// JSON that keeps its keys in the order they were added.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+namespace shadekiln {
+
+using Json = nlohmann::ordered_json;
+
+/// File names need not be UTF-8; bytes that are not become U+FFFD.
+inline std::string to_text(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace shadekiln

@@ -1,0 +1,143 @@
+#include <fmt/ranges.h>
+
+#include "host/analysis/model_runner.h"
+#include "host/analysis/model_setup.h"
+#include "host/base/files.h"
+#include "host/base/npy.h"
+#include "host/base/text.h"
+#include "host/cli/commands.h"
+
+namespace shadekiln {
+namespace {
+
+struct EvalArguments {
+  std::string model;
+  std::vector<std::string> parameters;
+  std::vector<std::string> light;
+  std::vector<std::string> view;
+  std::string directions;
+  std::string output;
+  std::string device = "auto";
+  std::string precision = "f64";
+};
+
+/// A vector that is already of unit length at this precision is left alone, so that what `verify`
+/// prints gives the same result again.
+Vec3d as_direction(const Vec3d& v, Precision precision, std::string_view what) {
+  if (any(isnan(v)) || any(isinf(v))) throw InputError("{} has a NaN or an infinity", what);
+  if (v == Vec3d(0)) throw InputError("{} is zero, which is not a direction", what);
+  const double rounding = std::array{0x1p-51, 0x1p-22, 0x1p-9}[static_cast<size_t>(precision)];
+  const bool settled = std::abs(length(v) - 1) <= rounding && round_to(precision, v) == v;
+  return settled ? v : unit(v / max_magnitude(v));
+}
+
+Vec3d parse_direction(const std::vector<std::string>& words, Precision precision,
+                      std::string_view option) {
+  std::string text = fmt::format("{}", fmt::join(words, " "));
+  std::ranges::replace(text, ',', ' ');
+  LineReader reader("", text);
+  Vec3d v;
+  bool valid = true;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::optional<double> number = parse_number(reader.word_on_any_line());
+    valid = valid && number.has_value();
+    v[axis] = number.value_or(0);
+  }
+  if (!valid || !reader.word().empty()) {
+    throw InputError("{} needs three numbers, as in 0,0,1, but has '{}'", option,
+                     excerpt(fmt::format("{}", fmt::join(words, " "))));
+  }
+  return as_direction(v, precision, option);
+}
+
+void read_directions(const std::string& file, Precision precision, Vectors& lights,
+                     Vectors& views) {
+  const NpyArray array = read_npy(file);
+  if (array.shape.size() != 2 || array.shape[1] != 6) {
+    throw InputError("{} has shape ({}); it needs (N, 6): light x, y, z and view x, y, z", file,
+                     fmt::join(array.shape, ", "));
+  }
+  for (size_t row = 0; row < array.shape[0]; ++row) {
+    const double* v = &array.values[6 * row];
+    try {
+      lights.push_back(as_direction({v[0], v[1], v[2]}, precision, "the light"));
+      views.push_back(as_direction({v[3], v[4], v[5]}, precision, "the view"));
+    } catch (const InputError& error) {
+      throw InputError("{}: row {}: {}", file, row, error.what());
+    }
+  }
+}
+
+/// An earlier result may be replaced. Any other file is the user's.
+void write_results(const std::string& file, const Vectors& results) {
+  const std::string bytes =
+      encode_npy("<f8", {results.size(), 3},
+                 {reinterpret_cast<const char*>(results.data()), results.size() * sizeof(Vec3d)});
+  try {
+    if (std::filesystem::is_regular_file(file) && !std::filesystem::is_empty(file) &&
+        !is_our_npy(read_file(file))) {
+      throw InputError("{} exists, and shadekiln did not write it; choose another name", file);
+    }
+    write_file(file, bytes);
+  } catch (const std::system_error& error) {
+    throw InputError("cannot write {}: {}", file, error.code().message());
+  }
+}
+
+void run(const EvalArguments& arguments) {
+  const auto precision = static_cast<Precision>(
+      index_of_name("precision", arguments.precision, names_in(kPrecisionNames)));
+  find_model(arguments.model);
+  Vectors lights;
+  Vectors views;
+  if (!arguments.directions.empty()) {
+    read_directions(arguments.directions, precision, lights, views);
+  } else if (!arguments.light.empty()) {
+    lights.push_back(parse_direction(arguments.light, precision, "--light"));
+    views.push_back(parse_direction(arguments.view, precision, "--view"));
+  } else {
+    throw InputError("give --light and --view, or --directions and -o");
+  }
+
+  const std::unique_ptr<Device> device = open_and_announce(arguments.device);
+  AssetCache assets(*device, {});
+  const ModelSetup setup = set_up_model(arguments.model, arguments.parameters, assets);
+  const Vectors results = ModelRunner(*device).run(*setup.model, setup.arguments,
+                                                   ModelFunction::kEval, precision, lights, views);
+  if (arguments.directions.empty())
+    fmt::print("{} {} {}\n", results[0].x, results[0].y, results[0].z);
+  else write_results(arguments.output, results);
+}
+
+}  // namespace
+
+void add_eval_command(CLI::App& app) {
+  const auto arguments = std::make_shared<EvalArguments>();
+  CLI::App& command = *app.add_subcommand(
+      "eval", "Evaluate a model: radiance per unit of irradiance, cosine included");
+  command.add_option("model", arguments->model, "A model's name")->required();
+  command
+      .add_option("--param", arguments->parameters,
+                  "A parameter, as in roughness=0.4 or albedo=[0.8,0.5,0.3]; may repeat")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  CLI::Option* light =
+      command.add_option("--light", arguments->light, "Towards the light; z is the normal")
+          ->type_name("X,Y,Z");
+  CLI::Option* view =
+      command.add_option("--view", arguments->view, "Towards the viewer")->type_name("X,Y,Z");
+  CLI::Option* directions =
+      command.add_option("--directions", arguments->directions, "An N x 6 array of light and view")
+          ->type_name("IN.npy");
+  CLI::Option* output = command.add_option("-o,--output", arguments->output, "Gets N x 3 float64")
+                            ->type_name("OUT.npy");
+  light->needs(view)->excludes(directions);
+  view->needs(light);
+  directions->needs(output);
+  output->needs(directions);
+  add_device_option(command, arguments->device);
+  command.add_option("--precision", arguments->precision, "f64, f32 or f16")->capture_default_str();
+  command.callback([arguments] { run(*arguments); });
+}
+
+}  // namespace shadekiln

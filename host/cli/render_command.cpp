@@ -1,0 +1,125 @@
+#include <chrono>
+
+#include "host/cli/commands.h"
+#include "host/cli/progress_bar.h"
+#include "host/dataset/encode_output.h"
+#include "host/dataset/folder_writer.h"
+#include "host/job/load_job.h"
+#include "host/render/renderer.h"
+
+namespace shadekiln {
+namespace {
+
+struct RenderArguments {
+  std::string input;
+  std::string output;
+  JobOverrides overrides;
+  std::string device = "auto";
+  std::string format = "folder";
+  size_t batch = 0;
+  size_t max_memory = 0;
+  bool allow_device_change = false;
+  bool dry_run = false;
+  bool json = false;
+};
+
+Json dry_run(const RenderArguments& arguments, const Job& job, Device& device) {
+  Renderer(device, job).load_first_scene();
+  double bytes = 0;
+  if (arguments.format != "none") {
+    for (const OutputSpec& output : job.outputs())
+      bytes += estimated_bytes(output, job.variant(0).scene.image.size);
+  }
+  bytes *= static_cast<double>(job.frame_count());
+  fmt::print(arguments.json ? stderr : stdout,
+             "{} frames ({} variants x {} views), about {:.1f} MB\n", job.frame_count(),
+             job.variant_count(), job.view_count(), bytes / 1e6);
+  return {{"rendered", 0}, {"skipped_assets", 0}, {"estimated_bytes", std::round(bytes)}};
+}
+
+RenderReport render(const RenderArguments& arguments, const Job& job, Device& device) {
+  ProgressBar bar(job.frame_count());
+  Renderer renderer(device, job,
+                    {.batch = arguments.batch,
+                     .progress = [&](uint64_t done) { bar.update(done); },
+                     .warn = [&](const std::string& warning) { bar.say("warning: " + warning); }});
+  if (arguments.format == "none") {
+    NullSink sink;
+    return renderer.run(sink);
+  }
+  renderer.load_first_scene();
+  FolderWriter writer(arguments.output, job, device, arguments.allow_device_change);
+  return renderer.run(writer);
+}
+
+ExitStatus run(const RenderArguments& arguments) {
+  const auto start = std::chrono::steady_clock::now();
+  const auto seconds = [&] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  index_of_name("format", arguments.format, {"folder", "none"});
+  const bool writes = arguments.format != "none" && !arguments.dry_run;
+  if (writes && arguments.output.empty())
+    throw InputError("say where the dataset goes with -o FOLDER");
+  const Job job = load_job(arguments.input, arguments.overrides);
+  const std::unique_ptr<Device> device = open_and_announce(arguments.device);
+  if (arguments.max_memory != 0) device->set_memory_limit(arguments.max_memory << 20U);
+
+  Json summary{{"frames", job.frame_count()}};
+  if (arguments.dry_run) {
+    summary.update(dry_run(arguments, job, *device));
+  } else {
+    const RenderReport report = render(arguments, job, *device);
+    summary.update({{"rendered", report.rendered}, {"skipped_assets", report.skipped_assets}});
+    fmt::print(stderr, "Rendered {} of {} frames in {:.2f} s{}\n", report.rendered,
+               job.frame_count(), seconds(),
+               writes ? "; the dataset is in " + arguments.output : "");
+    if (report.skipped_assets > 0)
+      fmt::print(stderr, "Assets skipped: {}\n", report.skipped_assets);
+  }
+  summary.update({{"seconds", seconds()}, {"device", device->id()}});
+  if (arguments.json) fmt::print("{}\n", to_text(summary));
+  return summary["skipped_assets"] == 0 ? kSuccess : kSkippedAssets;
+}
+
+}  // namespace
+
+void add_render_command(CLI::App& app, ExitStatus& status) {
+  const auto arguments = std::make_shared<RenderArguments>();
+  JobOverrides& overrides = arguments->overrides;
+  CLI::App& command =
+      *app.add_subcommand("render", "Render a job file, a mesh or a folder of meshes");
+  command
+      .add_option("input", arguments->input,
+                  "A job (.yaml, .json), a mesh (.obj, .ply, .stl) or a folder")
+      ->required();
+  command.add_option("-o,--output", arguments->output,
+                     "The dataset's folder; the same command again resumes it");
+  command.add_option("--views", overrides.views, "The number of views")->type_name("N");
+  command.add_option("--size", overrides.size, "The images' width and height")->type_name("N");
+  command.add_option("--model", overrides.model, "The shading model of every object, or `all`")
+      ->type_name("NAME");
+  command
+      .add_option("--set", overrides.assignments,
+                  "Override a key of the job, as in render.samples=16; may repeat")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  add_device_option(command, arguments->device);
+  command
+      .add_option("--format", arguments->format,
+                  "folder, or none to render every output and write nothing")
+      ->capture_default_str();
+  command.add_option("--batch", arguments->batch, "Frames per launch; never changes the result")
+      ->check(CLI::Range(1, 1 << 30));
+  command
+      .add_option("--max-memory", arguments->max_memory, "The most device memory to use, in MiB")
+      ->check(CLI::Range(1, 1 << 30));
+  command.add_flag("--allow-device-change", arguments->allow_device_change,
+                   "Resume on the CPU what a GPU began, or the reverse");
+  command.add_flag("--dry-run", arguments->dry_run,
+                   "Check the job; print its frame count and estimated size");
+  command.add_flag("--json", arguments->json, "End stdout with a summary in JSON");
+  command.callback([arguments, &status] { status = run(*arguments); });
+}
+
+}  // namespace shadekiln

@@ -1,0 +1,18 @@
+// Claims a folder for a job: dataset.json says whose it is.
+#pragma once
+
+#include "host/base/files.h"
+#include "host/device/device.h"
+#include "host/job/job.h"
+
+namespace shadekiln {
+
+inline constexpr int kDatasetFormatVersion = 1;
+
+/// Starts a dataset in the folder, or checks that the one there is this job's. Returns a lock that
+/// keeps other processes out while it lives. Throws InputError, leaving the folder's contents as
+/// they were.
+OutputFile claim_folder(const std::filesystem::path& folder, const Job& job, const Device& device,
+                        bool allow_device_change);
+
+}  // namespace shadekiln

@@ -1,0 +1,21 @@
+// One output of one frame, as the file that the job asks for.
+#pragma once
+
+#include "host/job/output_spec.h"
+
+namespace shadekiln {
+
+struct EncodedOutput {
+  std::string bytes;
+  std::optional<double> scale =
+      std::nullopt;  ///< Scene units per step, for a depth stored as integers.
+};
+
+/// `pixels` is laid out as Lane gives it. Throws InputError if a depth does not fit the job's
+/// scale.
+EncodedOutput encode_output(const OutputSpec& spec, std::string_view pixels, const Vec2i& size);
+
+/// A rough guess at a file's size, for an object that fills a third of the image.
+double estimated_bytes(const OutputSpec& spec, const Vec2i& size);
+
+}  // namespace shadekiln

@@ -1,0 +1,59 @@
+#include "host/device/device.h"
+
+#include <unistd.h>
+
+#include "host/base/text.h"
+
+namespace shadekiln {
+namespace {
+
+/// The system grants more than it has and kills the process later, so we keep our own limit.
+size_t host_memory_limit() {
+  return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 2;
+}
+
+}  // namespace
+
+std::atomic<size_t>& Device::bytes_in_use(Memory memory) {
+  return is_gpu() && memory == Memory::kHost ? pinned_bytes_ : device_bytes_;
+}
+
+void* Device::allocate(size_t bytes, Memory memory) {
+  const bool pinned = is_gpu() && memory == Memory::kHost;
+  const size_t limit =
+      std::min(pinned ? SIZE_MAX : limit_, pinned || !is_gpu() ? host_memory_limit() : SIZE_MAX);
+  void* data = (bytes_in_use(memory) += bytes) <= limit ? try_allocate(bytes, memory) : nullptr;
+  if (data == nullptr) {
+    const size_t held = bytes_in_use(memory) -= bytes;
+    throw OutOfMemory(
+        fmt::format("out of {} memory: {:.1f} MiB more are needed, with {:.1f} MiB in use",
+                    pinned ? "pinned host" : id(), static_cast<double>(bytes) * 0x1p-20,
+                    static_cast<double>(held) * 0x1p-20));
+  }
+  return data;
+}
+
+void Device::release(void* data, size_t bytes, Memory memory) noexcept {
+  deallocate(data, memory);
+  bytes_in_use(memory) -= bytes;
+}
+
+OpenedDevice open_device(std::string_view request) {
+  if (request.starts_with("cuda:")) {
+    const std::optional<int64_t> index = parse_integer(request.substr(5));
+    if (!index || *index < 0 || *index > 1023) {
+      throw InputError("device '{}' needs one GPU's number, such as cuda:0", excerpt(request));
+    }
+    return {open_gpu(static_cast<int>(*index)), ""};
+  }
+  index_of_name("device", request, {"auto", "cpu", "cuda", "cuda:N"});
+  if (request == "cpu") return {open_cpu(), ""};
+  try {
+    return {open_gpu(0), ""};
+  } catch (const InputError& error) {
+    if (request != "auto") throw;
+    return {open_cpu(), error.what()};
+  }
+}
+
+}  // namespace shadekiln

@@ -1,0 +1,82 @@
+// The CPU or one GPU: its memory, and queues of work on it.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "kernels/exec/executor.h"
+
+namespace shadekiln {
+
+class OutOfMemory : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+enum class Memory : uint8_t {
+  kDevice,
+  kHost,  ///< Pinned where the device is a GPU, so that copies overlap other work.
+};
+
+/// Work that runs in order. On a GPU, every call but `wait` and `time` returns before its work is
+/// done.
+class Queue {
+ public:
+  virtual ~Queue() = default;
+  /// Also makes the device current on this thread, so ask for it next to the launch.
+  virtual Executor executor() = 0;
+  /// In any direction. Host memory that is not Memory::kHost may be reused at once.
+  virtual void copy(void* to, const void* from, size_t bytes) = 0;
+  virtual void clear(void* device_memory, size_t bytes) = 0;
+  virtual void wait() = 0;
+  /// The seconds that the work queued by `enqueue` takes: by CUDA events on a GPU.
+  virtual double time(const std::function<void()>& enqueue) = 0;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual bool is_gpu() const = 0;
+  /// "cpu" or "cuda:N"
+  [[nodiscard]] virtual std::string id() const = 0;
+  [[nodiscard]] virtual std::string name() const = 0;
+  virtual std::unique_ptr<Queue> make_queue() = 0;
+
+  /// Caps the device memory that this object hands out.
+  void set_memory_limit(size_t bytes) { limit_ = bytes; }
+
+  /// Aligned for any of our types. Throws OutOfMemory.
+  void* allocate(size_t bytes, Memory memory);
+  void release(void* data, size_t bytes, Memory memory) noexcept;
+
+ private:
+  /// Null if there is no room.
+  virtual void* try_allocate(size_t bytes, Memory memory) = 0;
+  virtual void deallocate(void* data, Memory memory) noexcept = 0;
+  std::atomic<size_t>& bytes_in_use(Memory memory);
+
+  std::atomic<size_t> device_bytes_ = 0;
+  std::atomic<size_t> pinned_bytes_ = 0;
+  size_t limit_ = SIZE_MAX;
+};
+
+/// `lane_shuffle` is that of Executor.
+std::unique_ptr<Device> open_cpu(uint32_t lane_shuffle = 0);
+/// Throws InputError, with CUDA's reason, if that GPU cannot run our kernels.
+std::unique_ptr<Device> open_gpu(int index);
+
+struct OpenedDevice {
+  std::unique_ptr<Device> device;
+  std::string why_not_gpu;  ///< Set where `auto` chose the CPU.
+};
+
+/// `request` is auto, cpu, cuda or cuda:N. Only auto falls back to the CPU.
+OpenedDevice open_device(std::string_view request);
+
+}  // namespace shadekiln

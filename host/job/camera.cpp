@@ -1,0 +1,42 @@
+#include "host/job/camera.h"
+
+#include <algorithm>
+#include <numbers>
+
+namespace shadekiln {
+
+glm::dmat3 axes_facing(const Vec3d& forward, const Vec3d& up) {
+  Vec3d right = cross(forward, up);
+  if (length(right) < 1e-9) {
+    const Vec3d towards_front = std::abs(up.z) < 0.9 ? Vec3d(0, 0, 1) : Vec3d(0, -1, 0);
+    right = cross(up, towards_front);
+  }
+  right = normalize(right);
+  return {right, cross(forward, right), forward};
+}
+
+Vec3d direction_from_angles(double azimuth, double elevation) {
+  const double around = std::fmod(azimuth, 360) / 180;
+  const double above = elevation / 180;
+  return {sin_pi(around) * cos_pi(above), sin_pi(above), cos_pi(around) * cos_pi(above)};
+}
+
+Vec3d spiral_direction(uint32_t index, uint32_t count, double lowest_y, double highest_y) {
+  const double y = highest_y + (lowest_y - highest_y) * (index + 0.5) / count;
+  const double turns = index * (2 - std::numbers::phi);
+  const double angle = 2 * kPi * (turns - std::floor(turns));
+  const double radius = std::sqrt(1 - y * y);
+  return {radius * std::sin(angle), y, radius * std::cos(angle)};
+}
+
+void CameraSet::add(uint32_t count, std::function<Camera(uint32_t)> make) {
+  ends_.push_back(size() + count);
+  makers_.push_back(std::move(make));
+}
+
+Camera CameraSet::at(uint64_t view) const {
+  const size_t entry = std::ranges::upper_bound(ends_, view) - ends_.begin();
+  return makers_[entry](static_cast<uint32_t>(view - (entry == 0 ? 0 : ends_[entry - 1])));
+}
+
+}  // namespace shadekiln

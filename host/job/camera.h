@@ -1,0 +1,49 @@
+// Cameras, and the generators that place many of them.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "kernels/math/vector.h"
+
+namespace shadekiln {
+
+/// The matrix K, in pixels. An orthographic camera's focal lengths are pixels per scene unit.
+struct Lens {
+  Vec2d focal;
+  Vec2d center;
+  double skew = 0;
+  bool orthographic = false;
+};
+
+struct Camera {
+  Lens lens;
+  glm::dmat3 axes;  ///< Columns: right, down and forward, in world space (OpenCV's axes).
+  Vec3d position;
+};
+
+/// The axes of a camera that faces along the unit vector `forward`. One that looks straight along
+/// `up` is turned as if it had come there from the +z side.
+glm::dmat3 axes_facing(const Vec3d& forward, const Vec3d& up);
+
+/// In degrees. Azimuth 0 is +z and 90 is +x.
+Vec3d direction_from_angles(double azimuth, double elevation);
+
+/// One of `count` directions spread evenly, from the top down, over the zone of the unit sphere
+/// between two heights: a Fibonacci spiral.
+Vec3d spiral_direction(uint32_t index, uint32_t count, double lowest_y, double highest_y);
+
+/// A variant's cameras. Each is made when asked for, so a million views take no memory.
+class CameraSet {
+ public:
+  void add(uint32_t count, std::function<Camera(uint32_t)> make);
+  [[nodiscard]] uint64_t size() const { return ends_.empty() ? 0 : ends_.back(); }
+  [[nodiscard]] Camera at(uint64_t view) const;
+
+ private:
+  std::vector<uint64_t> ends_;
+  std::vector<std::function<Camera(uint32_t)>> makers_;
+};
+
+}  // namespace shadekiln

@@ -1,0 +1,49 @@
+#include "host/job/defaults.h"
+
+#include <algorithm>
+
+namespace shadekiln {
+namespace {
+
+// The lights follow the camera, so that every view is well lit: a key, a fill and a rim.
+// At distance 3, a 40 degree view just holds the unit sphere.
+constexpr const char* kDefaults = R"({
+  "seed": 0,
+  "image": {"width": 512, "height": 512, "background": "transparent", "tonemap": "none"},
+  "render": {"method": "raster", "samples": 4, "bounces": 0, "precision": "f32"},
+  "lights": [
+    {"type": "directional", "space": "camera", "from": [-0.6, 0.7, 0.8], "irradiance": 2.3},
+    {"type": "directional", "space": "camera", "from": [0.8, -0.2, 0.7], "irradiance": 0.7},
+    {"type": "directional", "space": "camera", "from": [0.7, 0.6, -0.6], "irradiance": 1.0}],
+  "cameras": [{"sphere": 24, "distance": 3, "fov_y": 40}],
+  "outputs": {"rgb": "png"}
+})";
+
+void add_missing(Node& map, const Node& defaults) {
+  for (const Node& fallback : defaults.children) {
+    if (map.find(fallback.key) == nullptr) map.children.push_back(fallback);
+  }
+}
+
+/// A swept section gets them in each of its values.
+void complete_section(Node& section, const Node& defaults) {
+  const auto each = std::ranges::find(section.children, "each", &Node::key);
+  if (each != section.children.end()) {
+    for (Node& value : each->children) complete_section(value, defaults);
+  } else if (section.kind == Node::Kind::kMap) {
+    add_missing(section, defaults);
+  }
+}
+
+}  // namespace
+
+void add_defaults(Node& job) {
+  const Node defaults = document_from_json(Json::parse(kDefaults), "the defaults");
+  for (Node& section : job.children) {
+    if (section.key == "image" || section.key == "render")
+      complete_section(section, *defaults.find(section.key));
+  }
+  add_missing(job, defaults);
+}
+
+}  // namespace shadekiln

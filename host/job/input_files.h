@@ -1,0 +1,50 @@
+// The files that a job names.
+#pragma once
+
+#include <map>
+
+#include "host/job/value.h"
+
+namespace shadekiln {
+
+/// A file, and the place that named it, for messages.
+struct FileReference {
+  std::filesystem::path path;
+  std::string named_at;
+
+  /// Returns `read(path)`, with the place added to any InputError.
+  template <class Read>
+  auto read_with(const Read& read) const {
+    try {
+      return read(path);
+    } catch (const InputError& error) {
+      if (named_at.empty()) throw;
+      throw InputError("{} (named at {})", error.what(), named_at);
+    }
+  }
+};
+
+class InputFiles {
+ public:
+  explicit InputFiles(std::filesystem::path base) : base_(std::move(base)) {}
+
+  [[nodiscard]] const std::filesystem::path& base() const { return base_; }
+
+  /// A name, relative to the job file. The file must exist.
+  FileReference resolve(const Value& name);
+  /// The same for an asset. One of a sweep's may be missing: it is skipped when its turn comes.
+  FileReference resolve_asset(const Value& name);
+  /// A JSON file, parsed once however many variants name it.
+  const Node& document(const Value& name);
+  /// By their names in the job: the files so far that every variant shares.
+  [[nodiscard]] const std::map<std::string, std::filesystem::path>& fixed() const { return fixed_; }
+
+ private:
+  [[nodiscard]] FileReference reference(const Value& name) const;
+
+  std::filesystem::path base_;
+  std::map<std::string, std::filesystem::path> fixed_;
+  std::map<std::filesystem::path, Node> documents_;
+};
+
+}  // namespace shadekiln

@@ -1,0 +1,106 @@
+#include "host/job/scene_spec.h"
+
+#include "host/base/text.h"
+
+namespace shadekiln {
+namespace {
+
+ImageSpec read_image(const Value& value) {
+  value.allow_keys({"width", "height", "background", "tonemap"});
+  ImageSpec image;
+  image.size = {value.at("width").integer(1, kMaxImageSide),
+                value.at("height").integer(1, kMaxImageSide)};
+  const Value background = value.at("background");
+  if (background.is_word()) {
+    (void)background.choice("background", {"transparent"});
+  } else {
+    image.transparent = false;
+    image.background = background.triple(kNotNegative);
+  }
+  (void)value.at("tonemap").choice("tonemap", {"none"});
+  return image;
+}
+
+RenderSpec read_render(const Value& value) {
+  value.allow_keys({"method", "samples", "shadows", "bounces", "precision"});
+  (void)value.at("method").choice("method", {"raster"});
+  (void)value.flag_or("shadows", false);
+  (void)value.at("bounces").integer(0, 0);
+  return {
+      static_cast<int>(value.at("samples").integer(1, 65536)),
+      static_cast<Precision>(value.at("precision").choice("precision", names_in(kPrecisionNames)))};
+}
+
+/// About the world's x, then y, then z axis. Right angles are exact.
+glm::dmat3 rotation_from_degrees(const Vec3d& degrees) {
+  glm::dmat3 rotation(1);
+  for (int axis = 0; axis < 3; ++axis) {
+    const double half_turns = std::fmod(degrees[axis], 360) / 180;
+    const int a = (axis + 1) % 3;
+    const int b = (axis + 2) % 3;
+    glm::dmat3 step(1);
+    step[a][a] = step[b][b] = cos_pi(half_turns);
+    step[a][b] = sin_pi(half_turns);
+    step[b][a] = -step[a][b];
+    rotation = step * rotation;
+  }
+  return rotation;
+}
+
+glm::dmat4x3 read_transform(const Value& object) {
+  const Vec3d scale = object.triple_or("scale", 1);
+  if (max_component(-glm::abs(scale)) > -1 / Range::kLargest) {
+    throw object.at("scale").error("a scale cannot be 0, or nearer to it than 1e-15");
+  }
+  const glm::dmat3 rotation = rotation_from_degrees(object.vector_or("rotate", Vec3d(0)));
+  return {rotation[0] * scale.x, rotation[1] * scale.y, rotation[2] * scale.z,
+          object.vector_or("translate", Vec3d(0))};
+}
+
+ObjectSpec read_object(const Value& value, uint32_t position, InputFiles& files) {
+  value.allow_keys(
+      {"mesh", "shape", "normalize", "normals", "scale", "rotate", "translate", "id", "material"});
+  ObjectSpec object;
+  const std::optional<Value> mesh = value.find("mesh");
+  if (mesh.has_value() == value.find("shape").has_value())
+    throw value.error("an object needs either `mesh` or `shape`");
+  if (mesh) {
+    object.mesh = files.resolve_asset(*mesh);
+    object.is_swept_asset = mesh->is_swept();
+  } else {
+    object.shape =
+        value.choice_or("shape", Shape::kPlane,
+                        {"plane", "disc", "cube", "sphere", "cylinder", "cone", "torus", "knot"});
+  }
+  object.normalize = value.flag_or("normalize", false);
+  object.normals = value.choice_or("normals", NormalMode::kAuto, {"auto", "smooth", "flat"});
+  object.transform = read_transform(value);
+  object.id = value.integer_or("id", position + 1, 1, UINT32_MAX);
+  object.default_model = &find_model(mesh ? "pbr" : "lambert");
+  if (const auto material = value.find("material")) {
+    object.material = read_material(*material, *object.default_model, files);
+  }
+  return object;
+}
+
+}  // namespace
+
+bool is_mesh_file(const std::filesystem::path& file) {
+  const std::string extension = lowercase(file.extension().string());
+  return extension == ".obj" || extension == ".ply" || extension == ".stl";
+}
+
+SceneSpec read_scene(const Value& job, InputFiles& files) {
+  SceneSpec scene;
+  scene.image = read_image(job.at("image"));
+  scene.render = read_render(job.at("render"));
+  for (const Value& object : job.at("objects").list()) {
+    scene.objects.push_back(
+        read_object(object, static_cast<uint32_t>(scene.objects.size()), files));
+  }
+  scene.lights = read_lights(job.at("lights"));
+  scene.cameras = read_cameras(job.at("cameras"), scene.image.size, files);
+  return scene;
+}
+
+}  // namespace shadekiln

@@ -1,0 +1,180 @@
+#include "host/job/sweep.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "host/base/files.h"
+#include "host/base/text.h"
+#include "host/job/camera.h"
+#include "host/job/file_pattern.h"
+#include "host/job/scene_spec.h"
+#include "host/job/value.h"
+#include "host/models/catalog.h"
+#include "kernels/math/basis.h"
+
+namespace shadekiln {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int64_t kMaxGeneratedValues = 1'000'000;
+
+Json as_json(const Vec3d& v) { return {v.x, v.y, v.z}; }
+
+Json evenly_spaced(const Value& each) {
+  each.allow_keys({"from", "to", "steps"});
+  const int64_t steps = each.at("steps").integer(1, kMaxGeneratedValues);
+  const bool vectors = each.at("from").is_list() || each.at("to").is_list();
+  const Vec3d from = each.at("from").triple();
+  const Vec3d to = each.at("to").triple();
+  const auto last = static_cast<double>(std::max<int64_t>(steps - 1, 1));
+  Json values = Json::array();
+  for (int64_t i = 0; i < steps; ++i) {
+    const auto step = static_cast<double>(i);
+    // Dividing last gives 0.3, not 0.30000000000000004; the clamp keeps rounding within the ends.
+    const Vec3d value = glm::clamp((from * (last - step) + to * step) / last, glm::min(from, to),
+                                   glm::max(from, to));
+    values.push_back(vectors ? as_json(value) : Json(value.x));
+  }
+  return values;
+}
+
+Json hemisphere_directions(const Value& each, bool camera_space) {
+  each.allow_keys({"hemisphere", "pole"});
+  const auto count = static_cast<uint32_t>(each.at("hemisphere").integer(1, kMaxGeneratedValues));
+  const std::optional<Value> pole = each.find("pole");
+  const Vec3d default_pole = camera_space ? Vec3d(0, 0, 1) : Vec3d(0, 1, 0);
+  const auto basis = Basis<double>::about(pole ? pole->direction() : default_pole);
+  Json values = Json::array();
+  for (uint32_t i = 0; i < count; ++i) {
+    const Vec3d about_y = spiral_direction(i, count, 0, 1);
+    values.push_back(as_json(basis.to_world({about_y.z, about_y.x, about_y.y})));
+  }
+  return values;
+}
+
+/// One value to a line: a number, or several with spaces or commas between them.
+Json values_in_file(const Value& each, const fs::path& base) {
+  each.allow_keys({"file"});
+  const fs::path file = base / each.at("file").text();
+  std::string text = read_file(file, size_t{64} << 20U);
+  std::ranges::replace(text, ',', ' ');
+  Json values = Json::array();
+  for (LineReader lines(file, text); lines.next_line();) {
+    lines.drop_comment();
+    Json row = Json::array();
+    while (!lines.peek_word().empty()) row.push_back(lines.next_number("a value"));
+    if (row.size() == 1) row = Json(row[0]);
+    if (!values.empty() && !row.empty() && row.size() != values[0].size()) {
+      throw lines.error(fmt::format("expected {} numbers, as on the first line", values[0].size()));
+    }
+    if (!row.empty()) values.push_back(row);
+  }
+  return values;
+}
+
+Json matching_files(const Node& sweep, const Value& each, const fs::path& base) {
+  std::vector<std::string> files = match_files(base, each.text());
+  const bool meshes = sweep.key == "mesh";
+  if (meshes) std::erase_if(files, [](const std::string& file) { return !is_mesh_file(file); });
+  if (files.empty()) {
+    throw each.error(fmt::format("no {} matches {}", meshes ? "mesh (OBJ, PLY or STL)" : "file",
+                                 (base / each.text()).string()));
+  }
+  return files;
+}
+
+class SweepFinder {
+ public:
+  explicit SweepFinder(fs::path base) : base_(std::move(base)) {}
+
+  void search(Node& node, bool camera_space) {
+    if (node.find("each") != nullptr) {
+      expand(node, camera_space);
+      return;
+    }
+    const Node* space = node.find("space");
+    for (Node& child : node.children) search(child, space != nullptr && space->text == "camera");
+  }
+
+  std::vector<Axis> axes;
+
+ private:
+  static void refuse_nested(const Node& node) {
+    if (node.find("each") != nullptr) throw node.error("an `each` cannot stand inside another");
+    for (const Node& child : node.children) refuse_nested(child);
+  }
+
+  [[nodiscard]] Json generate(const Node& sweep, const Value& each, bool camera_space) const {
+    if (!each.is_map()) {
+      if (sweep.key == "model" && each.text() == "all") return model_names();
+      return matching_files(sweep, each, base_);
+    }
+    if (each.find("hemisphere")) return hemisphere_directions(each, camera_space);
+    if (each.find("file")) return values_in_file(each, base_);
+    each.allow_keys({"from", "to", "steps", "hemisphere", "file"});
+    return evenly_spaced(each);
+  }
+
+  void expand(Node& node, bool camera_space) {
+    const Value sweep(node);
+    sweep.allow_keys({"each", "axis"});
+    const Value each = sweep.at("each");
+    refuse_nested(each.node());
+    std::vector<Node> values;
+    if (each.is_list()) values = each.node().children;
+    else
+      for (const Json& value : generate(node, each, camera_space))
+        values.push_back(node.stand_in(value));
+    if (values.empty()) throw each.error("there is no value to sweep over");
+
+    const std::optional<Value> axis = sweep.find("axis");
+    const std::string name = axis ? axis->text() : "";
+    node.kind = Node::Kind::kSweep;
+    node.children = std::move(values);
+    node.axis =
+        name.empty() ? axes.size() : std::ranges::find(axes, name, &Axis::name) - axes.begin();
+    if (node.axis == axes.size()) axes.push_back({name, {}, {}});
+    axes[node.axis].sweeps.push_back(&node);
+    if (node.children.size() != axes[node.axis].size()) {
+      throw node.error(fmt::format("this list has {} values, but axis '{}' has {}",
+                                   node.children.size(), name, axes[node.axis].size()));
+    }
+  }
+
+  fs::path base_;
+};
+
+uint64_t hash_node(const Node& node, uint64_t seed) {
+  // By a number's value and not its spelling; by a name's bytes, which JSON may not be able to
+  // hold.
+  const std::optional<double> number = parse_number(node.text);
+  uint64_t hash =
+      hash_bytes(fmt::format("{}={};{}", node.key, number ? fmt::format("{}", *number) : node.text,
+                             node.children.size()),
+                 seed);
+  for (const Node& child : node.children) hash = hash_node(child, hash);
+  return hash;
+}
+
+void hash_steps(Axis& axis) {
+  std::unordered_map<uint64_t, uint64_t> repeats;
+  for (size_t step = 0; step < axis.size(); ++step) {
+    uint64_t hash = 0;
+    for (const Node* sweep : axis.sweeps)
+      hash = hash_node(sweep->children[step], hash_bytes(sweep->path, hash));
+    // A value that is listed twice still gives two frames.
+    axis.step_hashes.push_back(hash + repeats[hash]++);
+  }
+}
+
+}  // namespace
+
+std::vector<Axis> expand_sweeps(Node& root, const fs::path& base) {
+  SweepFinder finder(base);
+  for (Node& child : root.children) finder.search(child, false);
+  for (Axis& axis : finder.axes) hash_steps(axis);
+  return std::move(finder.axes);
+}
+
+}  // namespace shadekiln

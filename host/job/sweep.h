@@ -1,0 +1,23 @@
+// `each`: finds a job's sweeps, lists their values, and arranges them into axes.
+#pragma once
+
+#include "host/job/document.h"
+
+namespace shadekiln {
+
+/// Sweeps that advance together.
+struct Axis {
+  std::string name;
+  std::vector<const Node*> sweeps;
+  /// One for each step. It depends on that step's values and not on its position, so that adding a
+  /// value to a list changes no other frame's key.
+  std::vector<uint64_t> step_hashes;
+
+  [[nodiscard]] size_t size() const { return sweeps.front()->children.size(); }
+};
+
+/// Turns every `{each: ...}` in the tree into a Node::Kind::kSweep. The axes, in the order they
+/// were written, point into the tree. File patterns start at `base`.
+std::vector<Axis> expand_sweeps(Node& root, const std::filesystem::path& base);
+
+}  // namespace shadekiln

@@ -1,0 +1,53 @@
+#include "host/models/catalog.h"
+
+#include <algorithm>
+
+#include "host/models/describe_model.h"
+#include "kernels/models/support/model_list.h"
+
+namespace shadekiln {
+
+std::optional<int> ModelEntry::find_slot(std::string_view parameter) const {
+  const auto found = std::ranges::find(parameters, parameter, &Parameter::name);
+  if (found == parameters.end()) return std::nullopt;
+  return static_cast<int>(found - parameters.begin());
+}
+
+Names ModelEntry::parameter_names() const {
+  Names names;
+  for (const Parameter& parameter : parameters) names.push_back(parameter.name);
+  return names;
+}
+
+ModelArguments ModelEntry::default_arguments() const {
+  ModelArguments arguments{};
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const auto [x, y, z] = parameters[i].fallback;
+    arguments.slots[i] = {x, y, z};
+  }
+  return arguments;
+}
+
+const std::vector<ModelEntry>& all_models() {
+  static const std::vector<ModelEntry> models = [] {
+    std::vector<ModelEntry> entries;
+    AllModels::for_each([&]<class Model>(Model /*model*/) {
+      const auto index = static_cast<int>(entries.size());
+      entries.push_back(describe_model<Model>(index, model_kernel(index)));
+    });
+    return entries;
+  }();
+  return models;
+}
+
+Names model_names() {
+  Names names;
+  for (const ModelEntry& model : all_models()) names.push_back(model.info.name);
+  return names;
+}
+
+const ModelEntry& find_model(std::string_view name) {
+  return all_models()[index_of_name("model", name, model_names())];
+}
+
+}  // namespace shadekiln

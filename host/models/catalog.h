@@ -1,0 +1,34 @@
+// The list of models as plain data, for host code that has a name and not a type.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "host/base/error.h"
+#include "kernels/eval/model_kernels.h"
+
+namespace shadekiln {
+
+struct ModelEntry {
+  ModelInfo info;
+  std::span<const Parameter> parameters;
+  int index;  ///< Its position in AllModels
+  ModelKernel kernel;
+  bool has_distribution;
+  /// One texel of its table, or null if it has none.
+  Vec4<double> (*bake)(const ModelArguments&, double u, double v);
+  /// Whether its claim to conserve energy covers these parameters.
+  bool (*within_energy_bound)(const ModelArguments&);
+
+  [[nodiscard]] std::optional<int> find_slot(std::string_view parameter) const;
+  [[nodiscard]] Names parameter_names() const;
+  [[nodiscard]] ModelArguments default_arguments() const;
+};
+
+const std::vector<ModelEntry>& all_models();
+Names model_names();
+/// Throws InputError.
+const ModelEntry& find_model(std::string_view name);
+
+}  // namespace shadekiln

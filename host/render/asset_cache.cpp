@@ -1,0 +1,151 @@
+#include "host/render/asset_cache.h"
+
+#include <bit>
+
+#include "host/assets/image.h"
+#include "host/assets/tables.h"
+#include "kernels/shade/mip_levels.h"
+
+namespace shadekiln {
+
+/// Owns the device memory behind one asset's views.
+class AssetCache::Storage {
+ public:
+  Storage(Device& device, Queue& queue) : device_(device), queue_(queue) {}
+
+  std::byte* allocate(size_t size) {
+    bytes_ += size;
+    return buffers_.emplace_back(device_, size).data();
+  }
+
+  /// Null if there are no values.
+  template <class T>
+  const T* upload(const std::vector<T>& values) {
+    if (values.empty()) return nullptr;
+    std::byte* data = allocate(values.size() * sizeof(T));
+    queue_.copy(data, values.data(), values.size() * sizeof(T));
+    return reinterpret_cast<const T*>(data);
+  }
+
+  Table upload(TableImage image) {
+    image.table.texels = upload(image.texels);
+    return image.table;
+  }
+
+  [[nodiscard]] size_t bytes() const { return bytes_; }
+
+ private:
+  Device& device_;
+  Queue& queue_;
+  std::vector<Buffer<std::byte>> buffers_;
+  size_t bytes_ = 0;
+};
+
+AssetCache::AssetCache(Device& device, Warn warn)
+    : device_(device), queue_(device.make_queue()), warn_(std::move(warn)) {}
+
+template <class Asset, class Load>
+std::shared_ptr<const Asset> AssetCache::find_or_load(const std::string& key, const Load& load) {
+  if (const auto found = by_key_.find(key); found != by_key_.end()) {
+    entries_.splice(entries_.begin(), entries_, found->second);
+    return std::static_pointer_cast<const Asset>(entries_.front().asset);
+  }
+  const auto stored =
+      std::make_shared<std::pair<Storage, Asset>>(Storage(device_, *queue_), Asset{});
+  stored->second = load(stored->first);
+  queue_->wait();
+
+  // Each entry also counts for the driver's and our own bookkeeping, so that tiny ones stay few.
+  const size_t bytes = stored->first.bytes() + (size_t{1} << 20U);
+  std::shared_ptr<const Asset> asset(stored, &stored->second);
+  entries_.push_front({key, asset, bytes});
+  by_key_[key] = entries_.begin();
+  bytes_held_ += bytes;
+  bytes_loaded_ += bytes;
+  evict();
+  return asset;
+}
+
+void AssetCache::evict() {
+  for (auto entry = entries_.end(); bytes_held_ > budget_ && entry != entries_.begin();) {
+    if ((--entry)->asset.use_count() > 1) continue;
+    bytes_held_ -= entry->bytes;
+    by_key_.erase(entry->key);
+    entry = entries_.erase(entry);
+  }
+}
+
+void AssetCache::stop_keeping() {
+  budget_ = 0;
+  evict();
+}
+
+std::shared_ptr<const DeviceMesh> AssetCache::mesh(const ObjectSpec& object) {
+  const std::string key =
+      fmt::format("mesh {} {} {}", static_cast<int>(object.normals),
+                  object.shape ? static_cast<int>(*object.shape) : -1, object.mesh.path.string());
+  return find_or_load<DeviceMesh>(key, [&](Storage& storage) {
+    const auto load = [&](const std::filesystem::path& file) {
+      return load_mesh(file, object.normals);
+    };
+    Mesh mesh = object.shape ? build_mesh(make_shape(*object.shape), object.normals)
+                             : object.mesh.read_with(load);
+    for (const std::string& warning : mesh.warnings) warn_(warning);
+    const MeshView view{
+        .vertices = storage.upload(mesh.vertices),
+        .triangles = storage.upload(mesh.triangles),
+        .tangents = storage.upload(mesh.tangents),
+        .colors = storage.upload(mesh.colors),
+        .clusters = storage.upload(mesh.clusters.clusters),
+        .cluster_positions = storage.upload(mesh.clusters.positions),
+        .cluster_triangles = storage.upload(mesh.clusters.triangles),
+        .cluster_count = static_cast<uint32_t>(mesh.clusters.clusters.size()),
+        .triangle_count = static_cast<uint32_t>(mesh.triangles.size()),
+        .origin = mesh.extent.origin / mesh.extent.scale,
+    };
+    return DeviceMesh{view, mesh.extent, std::move(mesh.materials)};
+  });
+}
+
+std::shared_ptr<const TextureView> AssetCache::texture(const FileReference& file, bool srgb) {
+  return find_or_load<TextureView>(
+      fmt::format("texture {} {}", srgb, file.path.string()), [&](Storage& storage) {
+        const Image image = file.read_with(read_image);
+        TextureView view{};
+        view.size = image.size;
+        view.type = image.type;
+        view.srgb = srgb && image.type != TexelType::kFloat;
+        view.level_count = static_cast<int>(
+            std::bit_width(static_cast<uint32_t>(max(image.size.x, image.size.y))));
+        uint32_t texels = 0;
+        for (int level = 0; level < view.level_count; ++level) {
+          view.first_texel[level] = texels;
+          texels += view.level_size(level).x * view.level_size(level).y;
+        }
+        view.texels = storage.allocate(texels * bytes_per_texel(view.type));
+        queue_->copy(view.texels, image.bytes.data(), image.bytes.size());
+        build_mip_levels(queue_->executor(), view);
+        return view;
+      });
+}
+
+std::shared_ptr<const Table> AssetCache::table(const TextureSpec& image) {
+  const std::string key =
+      fmt::format("table {} {} {} {} {} {}", image.flip_v, image.srgb.value_or(false), image.tint.x,
+                  image.tint.y, image.tint.z, image.file.path.string());
+  return find_or_load<Table>(key,
+                             [&](Storage& storage) { return storage.upload(read_table(image)); });
+}
+
+std::shared_ptr<const Table> AssetCache::baked_table(const ModelEntry& model,
+                                                     const ModelArguments& arguments) {
+  std::string key = fmt::format("baked {}", model.index);
+  for (size_t i = 0; i < model.parameters.size(); ++i) {
+    const Slot<double>& slot = arguments.slots[i];
+    if (is_baked_in(model.parameters[i])) key += fmt::format(" {} {} {}", slot.x, slot.y, slot.z);
+  }
+  return find_or_load<Table>(
+      key, [&](Storage& storage) { return storage.upload(bake_table(model, arguments)); });
+}
+
+}  // namespace shadekiln

@@ -1,0 +1,63 @@
+// Meshes, textures and tables in device memory, loaded once and shared by every scene that uses
+// them.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <unordered_map>
+
+#include "host/assets/mesh.h"
+#include "host/device/buffer.h"
+#include "kernels/scene/texture_view.h"
+
+namespace shadekiln {
+
+struct DeviceMesh {
+  MeshView view;
+  MeshExtent extent;
+  std::vector<MaterialSpec> materials;
+};
+
+using Warn = std::function<void(const std::string&)>;
+
+/// An asset lives while a pointer to it does. The cache also keeps the most recently used ones, up
+/// to a fixed budget. Loading throws InputError or OutOfMemory. Not for several threads at once.
+class AssetCache {
+ public:
+  AssetCache(Device& device, Warn warn);
+
+  std::shared_ptr<const DeviceMesh> mesh(const ObjectSpec& object);
+  /// `srgb` applies to 8-bit and 16-bit files; float files are always linear.
+  std::shared_ptr<const TextureView> texture(const FileReference& file, bool srgb);
+  std::shared_ptr<const Table> table(const TextureSpec& image);
+  std::shared_ptr<const Table> baked_table(const ModelEntry& model,
+                                           const ModelArguments& arguments);
+
+  /// The device memory of everything that has been loaded so far, evicted or not.
+  [[nodiscard]] size_t bytes_loaded() const { return bytes_loaded_; }
+  /// From now on, keeps nothing that is not in use.
+  void stop_keeping();
+
+ private:
+  struct Entry {
+    std::string key;
+    std::shared_ptr<const void> asset;
+    size_t bytes;
+  };
+  class Storage;
+
+  template <class Asset, class Load>
+  std::shared_ptr<const Asset> find_or_load(const std::string& key, const Load& load);
+  void evict();
+
+  Device& device_;
+  std::unique_ptr<Queue> queue_;
+  Warn warn_;
+  std::list<Entry> entries_;  ///< The most recently used comes first.
+  std::unordered_map<std::string, std::list<Entry>::iterator> by_key_;
+  size_t budget_ = size_t{1} << 30U;
+  size_t bytes_held_ = 0;
+  size_t bytes_loaded_ = 0;
+};
+
+}  // namespace shadekiln

@@ -1,0 +1,36 @@
+// Where finished frames go.
+#pragma once
+
+#include <functional>
+
+#include "host/render/lane.h"
+
+namespace shadekiln {
+
+class FrameSink {
+ public:
+  virtual ~FrameSink() = default;
+
+  /// Whether it reads the images on the host.
+  [[nodiscard]] virtual bool needs_pixels() const = 0;
+  /// Tells which of a variant's views it already holds. An empty function means none.
+  virtual std::function<bool(uint64_t view)> finished_views(const Variant& /*variant*/) {
+    return {};
+  }
+  /// Takes a lane's images. Several calls run at once. What it returns is called afterwards, one at
+  /// a time and in the order of the frames.
+  virtual std::function<void()> store(const Lane& lane) = 0;
+  /// Called once for each asset that is left out.
+  virtual void skip(const BadAsset& /*asset*/) {}
+};
+
+/// `--format none`: every output is rendered, and stays on the device.
+class NullSink final : public FrameSink {
+ public:
+  [[nodiscard]] bool needs_pixels() const override { return false; }
+  std::function<void()> store(const Lane& /*lane*/) override {
+    return [] {};
+  }
+};
+
+}  // namespace shadekiln

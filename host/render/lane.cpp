@@ -1,0 +1,126 @@
+#include "host/render/lane.h"
+
+#include <algorithm>
+
+#include "host/render/sample_pattern.h"
+#include "kernels/shade/labels.h"
+
+namespace shadekiln {
+namespace {
+
+bool is_color(const OutputSpec& spec) {
+  return spec.output == Output::kRgb || spec.output == Output::kRadiance;
+}
+
+}  // namespace
+
+size_t bytes_per_pixel(const OutputSpec& output) {
+  switch (output.output) {
+    case Output::kRgb: return output.type == FileType::kPng16 ? 8 : 4;
+    case Output::kRadiance:
+    case Output::kNormal: return sizeof(Vec3f);
+    case Output::kDepth:
+    case Output::kInstance: return 4;
+    case Output::kMask: return 1;
+  }
+  return 0;
+}
+
+int layers_per_pass(const SceneSpec& settings) {
+  constexpr int kMaxHitsPerFrame = 1 << 25;
+  const Vec2i size = settings.image.size;
+  return clamp(kMaxHitsPerFrame / (size.x * size.y), 1, min(settings.render.samples, kMaxLayers));
+}
+
+Lane::Lane(Device& device, std::vector<OutputSpec> outputs)
+    : device_(device),
+      outputs_(std::move(outputs)),
+      wants_colors_(std::ranges::any_of(outputs_, is_color)),
+      wants_labels_(!std::ranges::all_of(outputs_, is_color)),
+      images_(outputs_.size()),
+      queue_(device.make_queue()) {}
+
+size_t Lane::pixels_per_frame() const {
+  const Vec2i size = batch_.settings().image.size;
+  return static_cast<size_t>(size.x) * size.y;
+}
+
+template <class Pixel>
+Pixel* Lane::device_images(Output output) const {
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    if (outputs_[i].output == output && bytes_per_pixel(outputs_[i]) == sizeof(Pixel)) {
+      return reinterpret_cast<Pixel*>(images_[i].device.data());
+    }
+  }
+  return nullptr;
+}
+
+std::string_view Lane::image(size_t output, size_t frame) const {
+  const size_t bytes = pixels_per_frame() * bytes_per_pixel(outputs_[output]);
+  return {images_[output].host.data() + frame * bytes, bytes};
+}
+
+void Lane::reserve(bool download) {
+  const size_t pixels = pixels_per_frame() * batch_.frames.size();
+  const int layers = wants_colors_ ? layers_per_pass(batch_.settings()) : 1;
+  hits_.reserve(device_, pixels * layers);
+  if (wants_colors_ && layers < batch_.settings().render.samples) sums_.reserve(device_, pixels);
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    images_[i].device.reserve(device_, pixels * bytes_per_pixel(outputs_[i]));
+    if (download)
+      images_[i].host.reserve(device_, pixels * bytes_per_pixel(outputs_[i]), Memory::kHost);
+  }
+}
+
+void Lane::render(Batch batch, bool download) {
+  wait();
+  batch_ = std::move(batch);
+  reserve(download);
+  const PackedBatch packed = pack_batch(batch_, device_, staging_);
+  staging_.upload(*queue_);
+  if (wants_colors_) render_colors(packed);
+  if (wants_labels_) render_labels(packed);
+  for (size_t i = 0; download && i < outputs_.size(); ++i) {
+    queue_->copy(images_[i].host.data(), images_[i].device.data(),
+                 image(i, 0).size() * batch_.frames.size());
+  }
+}
+
+void Lane::find_hits(const PackedBatch& packed, const HitBuffer& hits) {
+  queue_->clear(hits.hits,
+                pixels_per_frame() * batch_.frames.size() * hits.layer_count * sizeof(Hit));
+  for (const MeshDraws& mesh : packed.meshes) rasterize(queue_->executor(), mesh, hits);
+}
+
+void Lane::render_colors(const PackedBatch& packed) {
+  const SceneSpec& settings = batch_.settings();
+  const int samples = settings.render.samples;
+  if (std::ssize(pattern_) != samples) pattern_ = sample_pattern(samples);
+  ShadePass pass{
+      .batch = packed.view,
+      .hits = {hits_.data(), packed.view.size, 0, {}},
+      .film = {device_images<Texel<uint8_t>>(Output::kRgb),
+               device_images<Texel<uint16_t>>(Output::kRgb), device_images<Rgbf>(Output::kRadiance),
+               settings.image.background, settings.image.transparent, samples},
+      .sums = sums_.data(),
+      .first_sample = 0,
+      .sample_spacing = kSubpixels / std::sqrt(static_cast<float>(samples)),
+  };
+  for (; pass.first_sample < samples; pass.first_sample += pass.hits.layer_count) {
+    pass.hits.layer_count = min(layers_per_pass(settings), samples - pass.first_sample);
+    std::copy_n(pattern_.begin() + pass.first_sample, pass.hits.layer_count, pass.hits.offsets);
+    find_hits(packed, pass.hits);
+    shade(queue_->executor(), pass, settings.render.precision, packed.detailed);
+  }
+}
+
+void Lane::render_labels(const PackedBatch& packed) {
+  const HitBuffer centers{hits_.data(), packed.view.size, 1, {Vec2i(kSubpixels / 2)}};
+  const bool already_found = wants_colors_ && batch_.settings().render.samples == 1;
+  if (!already_found) find_hits(packed, centers);
+  write_labels(queue_->executor(), packed.view, centers,
+               {device_images<float>(Output::kDepth), device_images<Vec3f>(Output::kNormal),
+                device_images<uint32_t>(Output::kInstance), device_images<uint8_t>(Output::kMask)});
+}
+
+}  // namespace shadekiln

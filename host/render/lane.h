@@ -1,0 +1,59 @@
+// Renders one batch at a time on a queue of its own. A job runs on a few lanes in turn, so that one
+// batch is prepared and another is written while a third is on the device.
+#pragma once
+
+#include "host/render/pack_batch.h"
+#include "kernels/shade/shade.h"
+
+namespace shadekiln {
+
+/// rgb is RGBA in 8 bits, or 16 for png16. radiance and normal are three floats, depth one float,
+/// instance a uint32 and mask a byte.
+size_t bytes_per_pixel(const OutputSpec& output);
+
+class Lane {
+ public:
+  Lane(Device& device, std::vector<OutputSpec> outputs);
+
+  /// Queues the work, once the last batch is done. With `download`, the images also go to the host.
+  /// Throws OutOfMemory before anything is queued.
+  void render(Batch batch, bool download);
+  void wait() { queue_->wait(); }
+
+  [[nodiscard]] const Batch& batch() const { return batch_; }
+  [[nodiscard]] const std::vector<OutputSpec>& outputs() const { return outputs_; }
+  /// After `wait`, for a batch that was downloaded.
+  [[nodiscard]] std::string_view image(size_t output, size_t frame) const;
+
+ private:
+  struct Images {
+    Buffer<char> device;
+    Buffer<char> host;
+  };
+
+  [[nodiscard]] size_t pixels_per_frame() const;
+  /// An output's images on the device, or null if it is not wanted with this size of pixel.
+  template <class Pixel>
+  [[nodiscard]] Pixel* device_images(Output output) const;
+  void reserve(bool download);
+  void find_hits(const PackedBatch& packed, const HitBuffer& hits);
+  void render_colors(const PackedBatch& packed);
+  void render_labels(const PackedBatch& packed);
+
+  Device& device_;
+  std::vector<OutputSpec> outputs_;
+  bool wants_colors_;
+  bool wants_labels_;
+  Batch batch_;
+  Staging staging_;
+  Buffer<Hit> hits_;
+  Buffer<PixelSum> sums_;
+  std::vector<Images> images_;
+  std::vector<Vec2i> pattern_;
+  std::unique_ptr<Queue> queue_;  // Last, so that its work ends before the buffers go.
+};
+
+/// How many of a pixel's samples one pass takes.
+int layers_per_pass(const SceneSpec& settings);
+
+}  // namespace shadekiln

@@ -1,0 +1,137 @@
+#include "host/render/material_builder.h"
+
+namespace shadekiln {
+namespace {
+
+TextureBinding bind(const TextureSpec& spec, const TextureView& texture, const Parameter& parameter,
+                    int slot) {
+  const bool direction = parameter.kind == ParameterKind::kDirection;
+  const int default_channel = parameter.kind == ParameterKind::kNumber ? 0 : kAllChannels;
+  // UVs have v running up, and an image's rows run down.
+  const Vec2d flip(1, spec.flip_v ? 1 : -1);
+  return {
+      .texture = texture,
+      .slot = slot,
+      .channel = spec.channel.value_or(default_channel),
+      .uv_scale = spec.uv_scale * flip,
+      .uv_offset = spec.uv_offset * flip,
+      .gain = spec.tint * (direction ? 2.0 : 1.0),
+      .bias = direction ? -spec.tint : Vec3d(0),
+      .low = static_cast<float>(parameter.low),
+      .high = static_cast<float>(parameter.high),
+  };
+}
+
+class MaterialBuilder {
+ public:
+  MaterialBuilder(const ObjectSpec& object, const MaterialSpec& own, const DeviceMesh& mesh,
+                  AssetCache& assets, std::vector<std::shared_ptr<const void>>& images)
+      : object_(object),
+        own_(own),
+        mesh_(mesh),
+        assets_(assets),
+        images_(images),
+        model_(object.material.model != nullptr ? *object.material.model : *object.default_model),
+        arguments_(model_.default_arguments()) {}
+
+  SceneMaterial build() && {
+    Material& material = result_.material;
+    material.model = model_.index;
+    material.world_direction_slot = kNoSlot;
+    for (int slot = 0; slot < static_cast<int>(model_.parameters.size()); ++slot) {
+      const Parameter& parameter = model_.parameters[slot];
+      if (const ParameterValue* value = find(parameter)) arguments_.slots[slot] = value->constant;
+      material.slots[slot] = arguments_.slots[slot];
+      if (parameter.kind == ParameterKind::kSpace && material.slots[slot].x > 0)
+        material.world_direction_slot = slot - 1;
+      if (parameter.kind != ParameterKind::kTable) bind_texture(parameter, slot);
+    }
+    add_table();
+    if (const ParameterValue* emission = find(kEmission))
+      material.slots[kEmissionSlot] = emission->constant;
+    bind_texture(kEmission, kEmissionSlot);
+    material.has_normal_map = bind_texture(kNormalMap, kNormalMapSlot);
+    material.uses_tangent = material.has_normal_map || model_.info.anisotropic;
+    add_vertex_colors();
+    material.binding_count = static_cast<int>(result_.bindings.size());
+    return std::move(result_);
+  }
+
+ private:
+  [[nodiscard]] const ParameterValue* find(const Parameter& parameter) const {
+    for (const MaterialSpec* spec : {&object_.material, &own_}) {
+      if (const auto found = spec->values.find(parameter.name); found != spec->values.end())
+        return &found->second;
+    }
+    return nullptr;
+  }
+
+  bool bind_texture(const Parameter& parameter, int slot) {
+    const ParameterValue* value = find(parameter);
+    if (value == nullptr || !value->texture) return false;
+    const TextureSpec& spec = *value->texture;
+    if (mesh_.view.tangents == nullptr) {
+      if (object_.material.values.contains(parameter.name)) {
+        throw InputError("{} has no texture coordinates, which the texture on {} needs",
+                         object_.mesh.path.string(), parameter.name);
+      }
+      // Exporters leave such maps in the materials of meshes that they wrote without UVs.
+      if (value->constant == Vec3d(0) && slot < kMaxParameters)
+        result_.material.slots[slot] = model_.default_arguments().slots[slot];
+      return false;
+    }
+    const auto texture =
+        assets_.texture(spec.file, spec.srgb.value_or(parameter.kind == ParameterKind::kColor));
+    images_.push_back(texture);
+    result_.bindings.push_back(bind(spec, *texture, parameter, slot));
+    return true;
+  }
+
+  void add_table() {
+    for (const Parameter& parameter : model_.parameters) {
+      const ParameterValue* value =
+          parameter.kind == ParameterKind::kTable ? find(parameter) : nullptr;
+      const auto table =
+          value != nullptr ? load_table(*value, model_, arguments_, assets_) : nullptr;
+      if (!table) continue;
+      result_.material.table = *table;
+      images_.push_back(table);
+    }
+  }
+
+  /// They stand in for an albedo that neither the job nor a texture gives.
+  void add_vertex_colors() {
+    const ParameterValue* albedo = find(kAlbedo);
+    const bool wanted = mesh_.view.colors != nullptr &&
+                        !object_.material.values.contains(kAlbedo.name) &&
+                        (albedo == nullptr || !albedo->texture);
+    const int slot = wanted ? model_.find_slot(kAlbedo.name).value_or(kNoSlot) : kNoSlot;
+    result_.material.vertex_color_slot = slot;
+    if (slot != kNoSlot) result_.material.slots[slot] = Rgbf(1);
+  }
+
+  const ObjectSpec& object_;
+  const MaterialSpec& own_;
+  const DeviceMesh& mesh_;
+  AssetCache& assets_;
+  std::vector<std::shared_ptr<const void>>& images_;
+  const ModelEntry& model_;
+  ModelArguments arguments_;
+  SceneMaterial result_{};
+};
+
+}  // namespace
+
+SceneMaterial build_material(const ObjectSpec& object, const MaterialSpec& own,
+                             const DeviceMesh& mesh, AssetCache& assets,
+                             std::vector<std::shared_ptr<const void>>& images) {
+  return MaterialBuilder(object, own, mesh, assets, images).build();
+}
+
+std::shared_ptr<const Table> load_table(const ParameterValue& value, const ModelEntry& model,
+                                        const ModelArguments& arguments, AssetCache& assets) {
+  if (value.texture) return assets.table(*value.texture);
+  return value.constant.x > 0 ? assets.baked_table(model, arguments) : nullptr;
+}
+
+}  // namespace shadekiln

@@ -1,0 +1,168 @@
+#include "host/render/pack_batch.h"
+
+#include <glm/matrix.hpp>
+
+#include <unordered_map>
+
+namespace shadekiln {
+namespace {
+
+/// A camera's maps, worked out in f64 so that a scene far from the origin loses nothing.
+class Projection {
+ public:
+  explicit Projection(const Camera& camera)
+      : position_(camera.position), orthographic_(camera.lens.orthographic) {
+    const Lens& lens = camera.lens;
+    const Vec2d center = lens.center * double{kSubpixels};
+    const Vec2d shift = orthographic_ ? Vec2d(0) : center;
+    const glm::dmat3 intrinsics({lens.focal.x * kSubpixels, 0, 0},
+                                {lens.skew * kSubpixels, lens.focal.y * kSubpixels, 0}, {shift, 1});
+    to_screen_ = intrinsics * inverse(camera.axes);
+    screen_offset_ = {center - shift, 0};
+    from_screen_ = inverse(to_screen_);
+    eye_ = -(from_screen_ * screen_offset_);
+  }
+
+  /// In a space whose origin is at `origin` and whose directions are `to_local` times the world's.
+  [[nodiscard]] CameraRays rays(const glm::dmat3& to_local, const Vec3d& origin) const {
+    const glm::dmat3 m = to_local * from_screen_;
+    return {to_local * (position_ - origin + eye_), m[0], m[1], m[2]};
+  }
+
+  [[nodiscard]] Draw draw(const SceneObject& object, uint32_t frame) const {
+    const glm::dmat3 linear = to_screen_ * glm::dmat3(object.to_world);
+    const Vec3d offset = to_screen_ * (object.to_world[3] - position_) + screen_offset_;
+    Draw result{};
+    for (int row = 0; row < 3; ++row) {
+      result.precise_to_screen[row] = {linear[0][row], linear[1][row], linear[2][row], offset[row]};
+      result.to_screen[row] = result.precise_to_screen[row];
+    }
+    result.object_rays = rays(object.to_object, object.to_world[3]);
+    result.frame = frame;
+    result.first_triangle = object.first_triangle;
+    result.mirrored = object.mirrored;
+    result.orthographic = orthographic_;
+    return result;
+  }
+
+ private:
+  Vec3d position_;
+  bool orthographic_;
+  glm::dmat3 to_screen_;
+  Vec3d screen_offset_;
+  glm::dmat3 from_screen_;
+  Vec3d eye_;  ///< From the camera's position to where the ray through the image's corner starts.
+};
+
+Light place_light(const LightSpec& light, const Camera& camera) {
+  Vec3d place = light.place;
+  if (light.follows_camera) {
+    place = camera.axes * (place * Vec3d(1, -1, -1));
+    place = light.type == LightType::kDirectional ? unit(place) : place + camera.position;
+  }
+  return {place, light.type, light.power};
+}
+
+glm::mat3 normal_matrix(const SceneObject& object) {
+  const glm::dmat3 m = transpose(object.to_object);
+  return m / max(max_magnitude(m[0]), max(max_magnitude(m[1]), max_magnitude(m[2])));
+}
+
+const Instance* stage_instances(const Scene& scene, Staging& staging) {
+  const Staged<Instance> instances = staging.add<Instance>(scene.objects.size());
+  for (size_t i = 0; i < scene.objects.size(); ++i) {
+    const SceneObject& object = scene.objects[i];
+    const Staged<Material> materials = staging.add<Material>(object.materials.size());
+    for (size_t m = 0; m < object.materials.size(); ++m) {
+      materials.host[m] = object.materials[m].material;
+      materials.host[m].bindings = staging.add(object.materials[m].bindings);
+    }
+    instances.host[i] = {object.mesh->view, object.to_world, normal_matrix(object),
+                         materials.device,  object.id,       object.first_triangle,
+                         object.mirrored};
+  }
+  return instances.device;
+}
+
+size_t staged_bytes(const Batch& batch) {
+  size_t bytes = Staging::bytes_for<Frame>(batch.frames.size());
+  for (const auto& scene : batch.scenes) {
+    bytes += Staging::bytes_for<Instance>(scene->objects.size());
+    for (const SceneObject& object : scene->objects) {
+      bytes += Staging::bytes_for<Material>(object.materials.size());
+      for (const SceneMaterial& material : object.materials)
+        bytes += Staging::bytes_for<TextureBinding>(material.bindings.size());
+    }
+  }
+  for (const BatchFrame& frame : batch.frames) {
+    const Scene& scene = batch.scene_of(frame);
+    bytes +=
+        scene.objects.size() * (Staging::bytes_for<Draw>(1) + Staging::bytes_for<const Draw*>(1)) +
+        Staging::bytes_for<Light>(scene.variant.scene.lights.size());
+  }
+  return bytes;
+}
+
+/// Sorts draws by their mesh, keeping the order in which the meshes first appear.
+class DrawsByMesh {
+ public:
+  void add(const DeviceMesh& mesh, const Draw* draw) {
+    const auto [entry, added] = positions_.try_emplace(&mesh, lists_.size());
+    if (added) lists_.emplace_back(&mesh, std::vector<const Draw*>());
+    lists_[entry->second].second.push_back(draw);
+  }
+
+  std::vector<MeshDraws> stage(Staging& staging) const {
+    std::vector<MeshDraws> result;
+    result.reserve(lists_.size());
+    for (const auto& [mesh, draws] : lists_)
+      result.push_back({mesh->view, staging.add(draws), static_cast<uint32_t>(draws.size())});
+    return result;
+  }
+
+ private:
+  std::unordered_map<const DeviceMesh*, size_t> positions_;
+  std::vector<std::pair<const DeviceMesh*, std::vector<const Draw*>>> lists_;
+};
+
+}  // namespace
+
+PackedBatch pack_batch(const Batch& batch, Device& device, Staging& staging) {
+  staging.begin(device, staged_bytes(batch));
+  bool detailed = false;
+  std::vector<const Instance*> instances;
+  for (const auto& scene : batch.scenes) {
+    instances.push_back(stage_instances(*scene, staging));
+    detailed = detailed || scene->detailed;
+  }
+
+  const auto frame_count = static_cast<uint32_t>(batch.frames.size());
+  const Staged<Frame> frames = staging.add<Frame>(frame_count);
+  DrawsByMesh by_mesh;
+  for (uint32_t index = 0; index < frame_count; ++index) {
+    const BatchFrame& frame = batch.frames[index];
+    const Scene& scene = batch.scene_of(frame);
+    const Projection projection(frame.camera);
+    const Staged<Draw> draws = staging.add<Draw>(scene.objects.size());
+    for (size_t i = 0; i < scene.objects.size(); ++i) {
+      draws.host[i] = projection.draw(scene.objects[i], index);
+      by_mesh.add(*scene.objects[i].mesh, draws.device + i);
+    }
+    const std::vector<LightSpec>& specs = scene.variant.scene.lights;
+    const Staged<Light> lights = staging.add<Light>(specs.size());
+    for (size_t i = 0; i < specs.size(); ++i) lights.host[i] = place_light(specs[i], frame.camera);
+    frames.host[index] = {
+        .rays = projection.rays(glm::dmat3(1), Vec3d(0)),
+        .instances = instances[frame.scene],
+        .draws = draws.device,
+        .lights = lights.device,
+        .instance_count = static_cast<uint32_t>(scene.objects.size()),
+        .light_count = static_cast<uint32_t>(specs.size()),
+        .orthographic = frame.camera.lens.orthographic,
+    };
+  }
+  return {
+      {frames.device, frame_count, batch.settings().image.size}, by_mesh.stage(staging), detailed};
+}
+
+}  // namespace shadekiln

@@ -1,0 +1,20 @@
+// Lays a batch out for the kernels.
+#pragma once
+
+#include "host/render/batch.h"
+#include "host/render/staging.h"
+#include "kernels/raster/rasterize.h"
+
+namespace shadekiln {
+
+/// Its pointers are into the staging block's copy on the device.
+struct PackedBatch {
+  BatchView view;
+  std::vector<MeshDraws> meshes;
+  bool detailed;
+};
+
+/// Fills `staging`, which the caller then uploads.
+PackedBatch pack_batch(const Batch& batch, Device& device, Staging& staging);
+
+}  // namespace shadekiln

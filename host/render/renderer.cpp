@@ -1,0 +1,130 @@
+#include "host/render/renderer.h"
+
+#include <tbb/parallel_pipeline.h>
+
+#include "host/render/batch_planner.h"
+
+namespace shadekiln {
+namespace {
+
+/// A grid holds one frame in each of its layers.
+constexpr size_t kMaxBatchFrames = 65535;
+
+/// A batch on its way through the pipeline.
+struct Flight {
+  Lane* lane = nullptr;
+  uint64_t position_after = 0;
+  std::function<void()> commit;
+};
+
+}  // namespace
+
+struct Renderer::Run {
+  FrameSink& sink;
+  BatchPlanner planner;
+  uint64_t rendered = 0;
+  size_t last_batch_size = 0;
+  /// Why planning stopped early. It is thrown once the batches before it are safely stored.
+  std::exception_ptr failure = nullptr;
+};
+
+Renderer::Renderer(Device& device, const Job& job, RenderOptions options)
+    : device_(device),
+      job_(job),
+      options_(std::move(options)),
+      assets_(device, options_.warn),
+      batch_limit_(kMaxBatchFrames) {}
+
+void Renderer::load_first_scene() {
+  Variant first = job_.variant(0);
+  std::erase_if(first.scene.objects,
+                [](const ObjectSpec& object) { return object.is_swept_asset; });
+  load_scene(std::move(first), assets_);
+}
+
+size_t Renderer::batch_size(const SceneSpec& settings, bool downloads) const {
+  if (options_.batch != 0) return std::min(options_.batch, batch_limit_);
+  const size_t pixels = static_cast<size_t>(settings.image.size.x) * settings.image.size.y;
+  // Enough work to fill the device, and no more: small batches overlap better and show progress.
+  const size_t hits_wanted = device_.is_gpu() ? size_t{1} << 25U : size_t{1} << 22U;
+  size_t frames = hits_wanted / (pixels * layers_per_pass(settings));
+  if (downloads) {
+    constexpr size_t kMaxDownloadBytes = size_t{64} << 20U;
+    size_t bytes = 0;
+    for (const OutputSpec& output : job_.outputs()) bytes += pixels * bytes_per_pixel(output);
+    frames = std::min(frames, kMaxDownloadBytes / bytes);
+  }
+  return std::clamp<size_t>(frames, 1, std::min<size_t>(batch_limit_, 4096));
+}
+
+void Renderer::run_pipeline(Run& run) {
+  while (lanes_.size() < lane_count_)
+    lanes_.push_back(std::make_unique<Lane>(device_, job_.outputs()));
+  const bool downloads = run.sink.needs_pixels();
+  size_t turn = 0;
+
+  // Batches leave in order and there is one token for each lane, so the lane whose turn it is is
+  // free.
+  const auto submit = [&](tbb::flow_control& control) -> Flight {
+    run.last_batch_size = 0;
+    try {
+      Batch batch = run.planner.next(
+          [&](const SceneSpec& settings) { return batch_size(settings, downloads); });
+      run.last_batch_size = batch.frames.size();
+      if (!batch.frames.empty()) {
+        Lane& lane = *lanes_[turn++ % lanes_.size()];
+        lane.render(std::move(batch), downloads);
+        return {&lane, run.planner.position(), {}};
+      }
+    } catch (...) {
+      run.failure = std::current_exception();
+    }
+    control.stop();
+    return {};
+  };
+  const auto store = [&](Flight flight) {
+    flight.lane->wait();
+    flight.commit = run.sink.store(*flight.lane);
+    return flight;
+  };
+  const auto commit = [&](const Flight& flight) {
+    flight.commit();
+    run.rendered += flight.lane->batch().frames.size();
+    options_.progress(flight.position_after);
+  };
+  tbb::parallel_pipeline(
+      lanes_.size(), tbb::make_filter<void, Flight>(tbb::filter_mode::serial_in_order, submit) &
+                         tbb::make_filter<Flight, Flight>(tbb::filter_mode::parallel, store) &
+                         tbb::make_filter<Flight, void>(tbb::filter_mode::serial_in_order, commit));
+}
+
+bool Renderer::use_less_memory(size_t failed_batch_size) {
+  lanes_.clear();
+  assets_.stop_keeping();
+  if (batch_limit_ > 1) {
+    batch_limit_ =
+        std::max<size_t>((failed_batch_size > 0 ? failed_batch_size : batch_limit_) / 2, 1);
+    return true;
+  }
+  return std::exchange(lane_count_, 1) > 1;
+}
+
+RenderReport Renderer::run(FrameSink& sink) {
+  Run run{sink, {job_, assets_, sink, options_.warn}};
+  const size_t limit_before = batch_limit_;
+  for (run_pipeline(run); run.failure; run_pipeline(run)) {
+    try {
+      std::rethrow_exception(std::exchange(run.failure, nullptr));
+    } catch (const OutOfMemory& error) {
+      run.planner.undo();
+      if (!use_less_memory(run.last_batch_size))
+        throw OutOfMemory(fmt::format("even one frame does not fit: {}", error.what()));
+    }
+  }
+  if (batch_limit_ < limit_before)
+    options_.warn(fmt::format("memory was short, so batches were cut to {} frames", batch_limit_));
+  options_.progress(job_.frame_count());
+  return {run.rendered, run.planner.skipped_assets()};
+}
+
+}  // namespace shadekiln

@@ -1,0 +1,49 @@
+// Runs jobs on a device.
+#pragma once
+
+#include "host/render/frame_sink.h"
+
+namespace shadekiln {
+
+struct RenderOptions {
+  size_t batch = 0;  ///< Frames per launch; 0 chooses. It never changes the result.
+  /// Gets how many of the job's frames are dealt with.
+  std::function<void(uint64_t)> progress = [](uint64_t /*frames*/) {};
+  Warn warn = [](const std::string& /*message*/) {};
+};
+
+struct RenderReport {
+  uint64_t rendered = 0;
+  size_t skipped_assets = 0;
+};
+
+/// Keeps its assets and buffers from one run to the next. The job must outlive it.
+class Renderer {
+ public:
+  Renderer(Device& device, const Job& job, RenderOptions options = {});
+
+  /// Throws now what the first scene's files would throw later, so that no dataset is begun for it.
+  void load_first_scene();
+
+  /// Renders every frame that the sink does not hold. If memory runs out, batches get smaller; if
+  /// one frame does not fit, throws OutOfMemory.
+  RenderReport run(FrameSink& sink);
+
+ private:
+  struct Run;
+
+  [[nodiscard]] size_t batch_size(const SceneSpec& settings, bool downloads) const;
+  void run_pipeline(Run& run);
+  /// False if there is nothing left to give up.
+  bool use_less_memory(size_t failed_batch_size);
+
+  Device& device_;
+  const Job& job_;
+  RenderOptions options_;
+  AssetCache assets_;
+  std::vector<std::unique_ptr<Lane>> lanes_;
+  size_t lane_count_ = 3;
+  size_t batch_limit_;
+};
+
+}  // namespace shadekiln
