@@ -1,0 +1,91 @@
+#include <chrono>
+
+#include "bench/suite.h"
+#include "host/render/renderer.h"
+
+namespace shadekiln {
+namespace {
+
+OpenedDevice& bench_device(std::string_view name) {
+  static OpenedDevice gpu = open_device("auto");
+  static OpenedDevice cpu = open_device("cpu");
+  return name == "cuda" ? gpu : cpu;
+}
+
+}  // namespace
+
+void register_on_devices(const std::string& name, const DeviceBenchmark& run) {
+  for (const std::string_view device : kBenchDevices) {
+    const auto row = [device, run](benchmark::State& state) {
+      try {
+        const OpenedDevice& opened = bench_device(device);
+        if (!opened.why_not_gpu.empty()) throw Skipped(opened.why_not_gpu);
+        run(state, *opened.device);
+      } catch (const Skipped& reason) {
+        state.SkipWithError(fmt::format("skipped: {}", reason.what()).c_str());
+      }
+    };
+    benchmark::RegisterBenchmark(fmt::format("{}/{}", name, device).c_str(), row)
+        ->UseManualTime()
+        ->Unit(benchmark::kMillisecond);
+  }
+}
+
+std::filesystem::path bench_asset(const std::string& name) {
+  const char* folder = std::getenv("SHADEKILN_TEST_ASSETS");
+  if (folder == nullptr) throw Skipped("SHADEKILN_TEST_ASSETS is not set");
+  std::filesystem::path file = std::filesystem::absolute(folder) / name;
+  if (!exists(file)) throw Skipped(file.string() + " is missing");
+  return file;
+}
+
+const std::filesystem::path& scratch_folder() {
+  static const struct Scratch {
+    std::filesystem::path path;
+    Scratch() {
+      std::string name =
+          (std::filesystem::temp_directory_path() / "shadekiln-bench-XXXXXX").string();
+      if (mkdtemp(name.data()) == nullptr) throw Skipped("cannot make " + name);
+      path = name;
+    }
+    ~Scratch() {
+      std::error_code ignored;
+      remove_all(path, ignored);
+    }
+  } scratch;
+  return scratch.path;
+}
+
+void time_job(benchmark::State& state, Device& device, const Job& job) {
+  Renderer renderer(device, job);
+  NullSink sink;
+  renderer.run(sink);
+  uint64_t frames = 0;
+  for ([[maybe_unused]] const auto iteration : state) {
+    const auto start = std::chrono::steady_clock::now();
+    frames += renderer.run(sink).rendered;
+    state.SetIterationTime(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+  state.counters["frames_per_second"] = {static_cast<double>(frames), benchmark::Counter::kIsRate};
+}
+
+}  // namespace shadekiln
+
+int main(int argc, char** argv) {
+  using shadekiln::bench_device;
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  try {
+    const shadekiln::OpenedDevice& gpu = bench_device("cuda");
+    benchmark::AddCustomContext(
+        "gpu", gpu.why_not_gpu.empty() ? gpu.device->name() : "none; " + gpu.why_not_gpu);
+    shadekiln::register_views();
+    benchmark::RunSpecifiedBenchmarks();
+  } catch (const std::exception& error) {
+    (void)std::fprintf(stderr, "error: %s\n", error.what());
+    return 1;
+  }
+  benchmark::Shutdown();
+  return 0;
+}

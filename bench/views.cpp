@@ -1,0 +1,24 @@
+// The workload "views": many cameras around one mesh, through the code that `render` uses.
+#include "bench/meshes.h"
+#include "bench/suite.h"
+#include "views_job.h"
+
+namespace shadekiln {
+
+void register_views() {
+  for (const char* mesh : {"spot", "bunny", "bunny16"}) {
+    for (const int size : {128, 512, 1024}) {
+      register_on_devices(
+          fmt::format("views/{}/{}", mesh, size), [=](benchmark::State& state, Device& device) {
+            const int views = device.is_gpu() ? 2048 * (1024 / size) : 16;
+            Node document = parse_document(kViewsJob, "views.yaml");
+            assign(document, "objects.0.mesh=" + to_text(workload_mesh(mesh).string()));
+            assign(document, fmt::format("image={{width: {0}, height: {0}}}", size));
+            assign(document, fmt::format("cameras.0.sphere={}", views));
+            time_job(state, device, Job(std::move(document), ""));
+          });
+    }
+  }
+}
+
+}  // namespace shadekiln

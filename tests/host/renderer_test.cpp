@@ -1,0 +1,103 @@
+#include "tests/support/rendering.h"
+
+namespace shadekiln {
+namespace {
+
+/// Every frame differs in its mesh, model, light or camera.
+const std::string kMixedJob = square_image(48, 11) + R"(
+objects:
+  - {shape: {each: [knot, cube]}, scale: 0.7, material: {model: {each: [pbr, skin]}}}
+  - {shape: plane, scale: 40, translate: [0, -1, 0]}
+lights: [{type: point, position: {each: [[2, 3, 2], [-2, 1, 2]]}, intensity: 30}]
+cameras: [{hemisphere: 2}, {elevation: 30, ortho_height: 3}])";
+
+void expect_same_bytes(const std::vector<Picture>& a, const std::vector<Picture>& b) {
+  ASSERT_EQ(a.size(), b.size());
+  for (size_t i = 0; i < a.size(); ++i) ASSERT_TRUE(a[i].images == b[i].images) << "frame " << i;
+}
+
+using Batches = RenderTest;
+TEST_ON_BOTH_DEVICES(Batches);
+
+TEST_P(Batches, NeitherASecondRunNorTheBatchSizeChangesAByte) {
+  const std::vector<Picture> pictures = render_all(kMixedJob);
+  ASSERT_EQ(pictures.size(), 24);
+  for (size_t i = 3; i < pictures.size(); i += 3)
+    EXPECT_NE(pictures[i].images, pictures[i - 3].images);
+  for (const size_t batch : {0, 1, 7})
+    expect_same_bytes(render_all(kMixedJob, {.batch = batch}), pictures);
+}
+
+TEST_P(Batches, SweptImageSettingsEndABatch) {
+  const auto pictures = render_all(
+      "image: {width: {each: [8, 16]}, height: 4}\nobjects: [{shape: cube}]\ncameras: [{orbit: "
+      "2}]");
+  EXPECT_EQ(pictures.at(1).size, Vec2i(8, 4));
+  EXPECT_EQ(pictures.at(2).size, Vec2i(16, 4));
+}
+
+TEST_P(Batches, ABatchThatDoesNotFitIsMadeSmaller) {
+  const std::string job =
+      square_image(256, 4) + "objects: [{shape: cube, scale: 0.5}]\ncameras: [{sphere: 12}]";
+  const std::vector<Picture> unlimited = render_all(job);
+  std::string warning;
+  device().set_memory_limit(size_t{12} << 20U);
+  expect_same_bytes(
+      render_all(job, {.batch = 12, .warn = [&](const std::string& text) { warning = text; }}),
+      unlimited);
+  EXPECT_THAT(warning, HasSubstr("memory was short"));
+  device().set_memory_limit(size_t{1} << 20U);
+  EXPECT_THROW(render_all(job), OutOfMemory);
+}
+
+using CpuBackEnd = RenderTest;
+TEST_ON_DEVICES(CpuBackEnd, "cpu");
+
+TEST_P(CpuBackEnd, TheOrderOfLanesDoesNotMatter) {
+  expect_same_bytes(render_on(*open_cpu(37), kMixedJob), render_all(kMixedJob));
+}
+
+class GpuBackEnd : public RenderTest {
+ protected:
+  void expect_agreement(const std::string& job) {
+    const std::vector<Picture> gpu = render_all(job);
+    const std::vector<Picture> cpu = render_on(*open_cpu(), job);
+    for (size_t i = 0; i < gpu.size(); ++i) {
+      EXPECT_GE(share_within(gpu[i], cpu.at(i), 1), 0.999) << "frame " << i;
+      EXPECT_TRUE(gpu[i].images.at(Output::kInstance) == cpu[i].images.at(Output::kInstance))
+          << "frame " << i;
+    }
+  }
+};
+TEST_ON_DEVICES(GpuBackEnd, "cuda");
+
+TEST_P(GpuBackEnd, AgreesWithTheCpuUnderEveryModel) {
+  expect_agreement(kMixedJob);
+  expect_agreement(
+      square_image(128, 4, "precision: {each: [f32, f64]}") +
+      "objects: [{shape: knot, material: {model: {each: all}}}]\ncameras: [{azimuth: 20}]");
+}
+
+TEST_P(GpuBackEnd, AgreesWithTheCpuOnRealMeshes) {
+  REQUIRE_TEST_ASSETS();
+  for (const char* mesh : {"bench/bunny.ply", "bench/spot/spot.obj", "bench/igea.ply"}) {
+    expect_agreement(
+        square_image(256, 4) +
+        fmt::format("objects: [{{mesh: '{}', normalize: true}}]\ncameras: [{{sphere: 3}}]",
+                    (test_assets() / mesh).string()));
+  }
+}
+
+TEST_P(GpuBackEnd, LargeImagesInABatchOfOverTwoGibibytesAreRight) {
+  const std::vector<Picture> pictures =
+      render_all(square_image(4096) +
+                     "objects: [{shape: torus}, {shape: plane}]\ncameras: [{sphere: 11}, {sphere: "
+                     "11}, {sphere: 11}]\noutputs: {rgb: png}",
+                 {.batch = 33});
+  EXPECT_EQ(pictures.at(32).rgb({2048, 2048}).w, 255);
+  for (size_t i = 11; i < pictures.size(); ++i)
+    ASSERT_TRUE(pictures[i].images == pictures[i % 11].images) << "frame " << i;
+}
+
+}  // namespace
+}  // namespace shadekiln

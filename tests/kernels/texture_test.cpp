@@ -1,0 +1,126 @@
+#include "host/dataset/image_codecs.h"
+#include "tests/support/rendering.h"
+
+namespace shadekiln {
+namespace {
+
+class Textures : public RenderTest {
+ protected:
+  /// The plane fills the image, upright, and a Lambert surface shows its albedo.
+  Picture from_above(int side, const std::string& material) {
+    return render(square_image(side) + "objects: [{shape: plane, material: " + material + "}]\n" +
+                  "lights: [{type: directional, from: [0, 1, 0]}]\ncameras: [{elevation: 90, "
+                  "ortho_height: 2}]");
+  }
+
+  void write_checks(int side) {
+    std::vector<uint8_t> rgba;
+    for (int i = 0; i < side * side; ++i) {
+      const uint8_t level = (i % side + i / side) % 2 == 0 ? 255 : 0;
+      rgba.insert(rgba.end(), {level, level, level, 255});
+    }
+    write_png("checks.png", side, rgba);
+  }
+};
+TEST_ON_BOTH_DEVICES(Textures);
+
+TEST_P(Textures, ShowUprightAndKeepTheirBytes) {
+  write_png("t.png", 2, {255, 0, 0, 255, 0, 128, 0, 255, 0, 0, 7, 255, 200, 100, 50, 255});
+  const Picture picture = from_above(2, "{albedo: t.png}");
+  EXPECT_EQ(picture.rgb({0, 0}), Rgba8(255, 0, 0, 255));
+  EXPECT_EQ(picture.rgb({1, 0}), Rgba8(0, 128, 0, 255));
+  EXPECT_EQ(picture.rgb({0, 1}), Rgba8(0, 0, 7, 255));
+  EXPECT_EQ(picture.rgb({1, 1}), Rgba8(200, 100, 50, 255));
+  EXPECT_EQ(from_above(2, "{albedo: {texture: t.png, flip_v: true}}").rgb({0, 1}),
+            Rgba8(255, 0, 0, 255));
+  EXPECT_EQ(from_above(4, "{albedo: {texture: t.png, uv_scale: 2}}").rgb({3, 2}),
+            Rgba8(0, 128, 0, 255));
+}
+
+TEST_P(Textures, TakeAChannelAColourSpaceAndATint) {
+  write_png("t.png", 1, {51, 102, 153, 204});
+  const auto albedo = [&](const std::string& options) {
+    return from_above(1, "{albedo: {texture: t.png, color_space: linear, " + options + "}}")
+        .radiance({0, 0});
+  };
+  EXPECT_TRUE(is_near(albedo("tint: [1, 0.5, 10]"), {0.2, 0.2, 1}, 1e-6));
+  EXPECT_TRUE(is_near(albedo("channel: g"), Vec3d(0.4), 1e-6));
+  EXPECT_TRUE(is_near(albedo("channel: 3"), Vec3d(0.8), 1e-6));
+}
+
+TEST_P(Textures, OnNumbersAreLinear) {
+  write_png("t.png", 1, {51, 102, 153, 255});
+  const Picture mapped =
+      from_above(1, "{model: pbr, roughness: t.png, metallic: {texture: t.png, channel: b}}");
+  const Picture constant = from_above(1, "{model: pbr, roughness: 0.2, metallic: 0.6}");
+  EXPECT_TRUE(is_near(mapped.radiance({0, 0}), constant.radiance({0, 0}), 0, 1e-5));
+}
+
+TEST_P(Textures, KeepSixteenBitsAndFloats) {
+  const std::array<uint16_t, 3> deep{1, 30000, 65535};
+  write("deep.png", encode_png(ImageView<uint16_t>{deep.data(), {1, 1}, 3}));
+  EXPECT_TRUE(
+      is_near(from_above(1, "{albedo: {texture: deep.png, color_space: linear}}").radiance({0, 0}),
+              Vec3d(1, 30000, 65535) / 65535.0, 0, 1e-5));
+  const std::array<float, 3> bright{0.5F, 3, 100'000};
+  write("bright.exr", encode_exr({bright.data(), {1, 1}, 3}));
+  EXPECT_TRUE(is_near(from_above(1, "{albedo: 0, emission: bright.exr}").radiance({0, 0}),
+                      {0.5, 3, 100'000}, 0, 1e-6));
+}
+
+TEST_P(Textures, AverageInLinearLightWhenMinified) {
+  for (const int side : {256, 250, 101}) {
+    write_checks(side);
+    const Picture picture = from_above(7, "{albedo: checks.png}");
+    for (const Vec2i& pixel : picture.pixels())
+      ASSERT_TRUE(is_near(picture.radiance(pixel), Vec3d(0.5), 0.006)) << side;
+  }
+}
+
+TEST_P(Textures, StaySharpAcrossAGrazingView) {
+  // Stripes that run away from the camera are four pixels wide, however foreshortened the plane is.
+  std::vector<uint8_t> rgba;
+  for (int i = 0; i < 64 * 64; ++i) rgba.insert(rgba.end(), 4, i / 4 % 2 == 0 ? 255 : 0);
+  write_png("stripes.png", 64, rgba);
+  const Picture picture = render(square_image(64) + R"(
+objects: [{shape: plane, material: {albedo: stripes.png}}]
+lights: [{type: directional, from: [0, 1, 0]}]
+cameras: [{elevation: 10, ortho_height: 2}])");
+  EXPECT_NEAR(picture.radiance({33, 32}).x, 1, 1e-3);
+  EXPECT_NEAR(picture.radiance({37, 32}).x, 0, 1e-3);
+}
+
+TEST_P(Textures, AreInterpolatedInPerspective) {
+  std::vector<float> ramp;
+  for (int row = 0; row < 512; ++row) ramp.push_back((static_cast<float>(row) + 0.5F) / 512);
+  write("ramp.exr", encode_exr({ramp.data(), {1, 512}, 1}));
+  const Picture picture = render(square_image(64) + R"(
+objects: [{shape: plane, material: {albedo: 0, emission: ramp.exr}}]
+cameras: [{position: [0, 0.5, 1.2], fov_y: 70}])");
+  int checked = 0;
+  for (const Vec2i& pixel : picture.pixels()) {
+    const Vec3d point = picture.back_project(pixel, picture.depth_of_floor(pixel));
+    if (picture.instance(pixel) == 0 || std::abs(point.z) > 0.7) continue;
+    ASSERT_NEAR(picture.radiance(pixel).x, (point.z + 1) / 2, 1e-4);
+    ++checked;
+  }
+  EXPECT_GT(checked, 1000);
+}
+
+TEST_P(Textures, NormalMapsTiltTheNormal) {
+  write_png("n.png", 1, {204, 153, 255, 255});
+  // Red leans towards +u, which is +x, and green towards +v, which is -z.
+  EXPECT_TRUE(is_near(from_above(1, "{normal_map: n.png}").normal({0, 0}),
+                      unit(Vec3d(0.6, 1, -0.2)), 1e-5));
+}
+
+TEST_P(Textures, NeedTextureCoordinates) {
+  write_checks(2);
+  write("bare.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  EXPECT_THAT(input_error_of(
+                  [&] { render("objects: [{mesh: bare.obj, material: {albedo: checks.png}}]"); }),
+              HasSubstr("bare.obj has no texture coordinates"));
+}
+
+}  // namespace
+}  // namespace shadekiln

@@ -1,0 +1,95 @@
+#include "tests/support/rendering.h"
+
+#include <glm/matrix.hpp>
+
+namespace shadekiln {
+namespace {
+
+class PictureSink final : public FrameSink {
+ public:
+  [[nodiscard]] bool needs_pixels() const override { return true; }
+
+  std::function<void()> store(const Lane& lane) override {
+    return [this, &lane] {
+      for (size_t frame = 0; frame < lane.batch().frames.size(); ++frame) {
+        pictures.push_back(
+            {lane.batch().settings().image.size, lane.batch().frames[frame].camera, {}});
+        for (size_t i = 0; i < lane.outputs().size(); ++i)
+          pictures.back().images[lane.outputs()[i].output] = lane.image(i, frame);
+      }
+    };
+  }
+
+  std::vector<Picture> pictures;
+};
+
+}  // namespace
+
+std::vector<Vec2i> Picture::pixels() const {
+  std::vector<Vec2i> all;
+  all.reserve(static_cast<size_t>(size.x) * size.y);
+  for (int i = 0; i < size.x * size.y; ++i) all.emplace_back(i % size.x, i / size.x);
+  return all;
+}
+
+Vec3d Picture::mean_radiance() const {
+  Vec3d sum(0);
+  for (const Vec2i& pixel : pixels()) sum += radiance(pixel);
+  return sum / static_cast<double>(size.x * size.y);
+}
+
+std::map<uint32_t, int> Picture::instance_counts() const {
+  std::map<uint32_t, int> counts;
+  for (const Vec2i& pixel : pixels()) ++counts[instance(pixel)];
+  return counts;
+}
+
+Vec3d Picture::back_project(const Vec2i& pixel, double depth) const {
+  const Lens& lens = camera.lens;
+  const double y = (pixel.y + 0.5 - lens.center.y) / lens.focal.y;
+  const double x = (pixel.x + 0.5 - lens.center.x - lens.skew * y) / lens.focal.x;
+  return camera.position +
+         camera.axes * (lens.orthographic ? Vec3d(x, y, depth) : Vec3d(x, y, 1) * depth);
+}
+
+double Picture::depth_of_floor(const Vec2i& pixel, double height) const {
+  const double start = back_project(pixel, 0).y;
+  return (height - start) / (back_project(pixel, 1).y - start);
+}
+
+double share_within(const Picture& a, const Picture& b, int steps) {
+  const auto close = std::ranges::count_if(a.pixels(), [&](const Vec2i& pixel) {
+    return all(lessThanEqual(glm::abs(Vec4<int>(a.rgb(pixel)) - Vec4<int>(b.rgb(pixel))),
+                             Vec4<int>(steps)));
+  });
+  return static_cast<double>(close) / (a.size.x * a.size.y);
+}
+
+testing::AssertionResult is_near(const Vec3d& actual, const Vec3d& expected, double absolute,
+                                 double relative) {
+  if (all(lessThanEqual(glm::abs(actual - expected), absolute + relative * glm::abs(expected))))
+    return testing::AssertionSuccess();
+  return testing::AssertionFailure() << yaml_of(actual) << " is not near " << yaml_of(expected);
+}
+
+std::vector<Picture> RenderTest::render_on(Device& device, const std::string& yaml,
+                                           const RenderOptions& options) {
+  Node document = parse_document(yaml, "job.yaml");
+  if (document.find("outputs") == nullptr) {
+    assign(document,
+           "outputs={rgb: png, radiance: npy, depth: npy, normal: npy, instance: npy, mask: png}");
+  }
+  const Job job(std::move(document), path(""));
+  PictureSink sink;
+  Renderer(device, job, options).run(sink);
+  return std::move(sink.pictures);
+}
+
+std::string square_image(int side, int samples, const std::string& more_render_keys) {
+  return fmt::format("image: {{width: {0}, height: {0}}}\nrender: {{samples: {1}, {2}}}\n", side,
+                     samples, more_render_keys);
+}
+
+std::string yaml_of(const Vec3d& v) { return fmt::format("[{}, {}, {}]", v.x, v.y, v.z); }
+
+}  // namespace shadekiln
