@@ -35,10 +35,12 @@ add_library(shadekiln_options INTERFACE)
 set(host_flags -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno
     -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 string(JOIN "," host_flags_for_nvcc ${host_flags})
+# f32 division and square root are within two ULPs on the GPU, at a third of the instructions.
+# Warning 20012 is about the annotations on glm's defaulted constructors.
+set(cuda_flags --expt-relaxed-constexpr --prec-div=false --prec-sqrt=false --diag-suppress=20012)
 target_compile_options(shadekiln_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${host_flags};$<$<BOOL:${SHADEKILN_WERROR}>:-Werror>>"
-  # Warning 20012 is about the annotations on glm's defaulted constructors.
-  "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--diag-suppress=20012;-Xcompiler=${host_flags_for_nvcc}>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags};-Xcompiler=${host_flags_for_nvcc}>"
   "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${SHADEKILN_WERROR}>>:--Werror=all-warnings>")
 if(SHADEKILN_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)

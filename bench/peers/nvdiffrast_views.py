@@ -2,6 +2,11 @@
 
 Needs PyTorch, Pillow and nvdiffrast installed, and SHADEKILN_TEST_ASSETS set. Exits with 1 if the
 pictures disagree.
+
+nvdiffrast snaps vertices to 1/16 of a pixel and Shadekiln to 1/256, which shows where triangles are a tenth of
+a pixel wide. So each cell is also compared with nvdiffrast at three times the size, at the same sample positions.
+The pictures agree if 99.9% of pixels are within 2/255 in the mean over the cells, and in every cell with the
+finer snapping.
 """
 
 import argparse
@@ -29,26 +34,37 @@ MAX_BATCH_PIXELS = 1 << 28
 MAX_BATCH_TRIANGLES = 1 << 27
 
 
-def dot(a: Tensor, b: Tensor) -> Tensor:
-    """Written out, so that torch.compile fuses it with its neighbours instead of reducing."""
-    return a[..., 0:1] * b[..., 0:1] + a[..., 1:2] * b[..., 1:2] + a[..., 2:3] * b[..., 2:3]
+# Vectors are tuples of images, so that torch.compile makes one kernel with one thread for each pixel.
+Vector = tuple[Tensor, ...]
 
 
-def normalize(v: Tensor) -> Tensor:
-    return v * torch.rsqrt(dot(v, v).clamp(min=1e-30))
+def dot(a: Vector, b: Vector) -> Tensor:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-def shade(
-    attributes: Tensor, raster: Tensor, face_normals: Tensor, eyes: Tensor, albedo: Tensor
-) -> Tensor:
-    """`pbr` as views.yaml sets it, seen from both sides, to 8-bit RGBA. `albedo` has four channels."""
+def scaled(v: Vector, factor: Tensor) -> Vector:
+    return tuple(x * factor for x in v)
+
+
+def inverse_length(v: Vector) -> Tensor:
+    return torch.rsqrt(dot(v, v).clamp(min=1e-30))
+
+
+@torch.compile(dynamic=False)
+def shade(normals: Tensor, raster: Tensor, face_normals: Tensor, to_eye: Tensor) -> Tensor:
+    """`pbr` as views.yaml sets it, seen from both sides, with 8-bit RGBA packed into an int32."""
+    size = raster.shape[1]
+    centers = (torch.arange(size, device="cuda") + 0.5) * (2 / size) - 1
+    rows = to_eye[:, :, :, None, None].unbind(1)
+    view = tuple(r[:, 0] * centers + r[:, 1] * centers[:, None] + r[:, 2] for r in rows)
+    view = scaled(view, inverse_length(view))
     triangle = raster[..., 3].int() - 1
-    view = normalize(eyes[:, None, None, :] - attributes[..., :3])
-    behind = dot(face_normals[triangle.clamp(min=0)], view) < 0
-    normal = normalize(torch.where(behind, -attributes[..., 3:], attributes[..., 3:]))
-    light = torch.full_like(view, 3**-0.5)
-    halfway = normalize(light + view)
-    mu_l, mu_v = dot(normal, light).clamp(min=0), dot(normal, view)
+    face = tuple(axis[triangle.clamp(min=0)] for axis in face_normals.unbind(1))
+    normal = normals.unbind(-1)
+    normal = scaled(normal, torch.where(dot(face, view) < 0, -1, 1) * inverse_length(normal))
+    halfway = tuple(x + 3**-0.5 for x in view)
+    halfway = scaled(halfway, inverse_length(halfway))
+    mu_l, mu_v = ((normal[0] + normal[1] + normal[2]) * 3**-0.5).clamp(min=0), dot(normal, view)
 
     alpha2 = 0.4**4
     d = alpha2 / (math.pi * (dot(normal, halfway) ** 2 * (alpha2 - 1) + 1) ** 2)
@@ -56,11 +72,13 @@ def shade(
     masking = masking + mu_l * torch.sqrt(alpha2 + (1 - alpha2) * mu_v**2)
     specular = torch.where(mu_v > 0, d * 0.5 / masking.clamp(min=1e-20), 0.0)
     fresnel = 0.04 + 0.96 * (1 - dot(view, halfway).abs()) ** 5
-    linear = (3 * mu_l * ((1 - fresnel) * albedo / math.pi + fresnel * specular)).clamp(0, 1)
 
-    srgb = torch.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
-    srgb = torch.where(torch.arange(4, device=srgb.device) == 3, 1.0, srgb)
-    return torch.where(triangle[..., None] >= 0, srgb * 255 + 0.5, 0.0).to(torch.uint8)
+    packed = torch.full_like(triangle, -(1 << 24))
+    for channel, albedo in enumerate((0.8, 0.5, 0.3)):
+        x = (3 * mu_l * ((1 - fresnel) * (albedo / math.pi) + fresnel * specular)).clamp(0, 1)
+        srgb = torch.where(x <= 0.0031308, 12.92 * x, 1.055 * torch.exp2(x.log2() / 2.4) - 0.055)
+        packed = packed + (srgb * 255 + 0.5).int() * (1 << 8 * channel)
+    return torch.where(triangle >= 0, packed, 0)
 
 
 class Peer:
@@ -72,18 +90,23 @@ class Peer:
         self.context = dr.RasterizeCudaContext()
         self.triangles = torch.tensor(mesh.triangles, dtype=torch.int32, device="cuda")
         self.positions = on_gpu(np.pad(mesh.positions, ((0, 0), (0, 1)), constant_values=1))
-        self.attributes = on_gpu(np.hstack([mesh.positions, mesh.smooth_normals()]))[None]
+        self.normals = on_gpu(mesh.smooth_normals())[None]
         self.face_normals = on_gpu(np.cross(b - a, c - a))
-        self.albedo = on_gpu([0.8, 0.5, 0.3, 0])
+        torch._dynamo.mark_dynamic(self.face_normals, 0)
 
-    def render(self, to_clip: Tensor, eyes: Tensor, size: int) -> Tensor:
+    def render(self, to_clip: Tensor, to_eye: Tensor, size: int, zoom: int = 1) -> Tensor:
+        """With an odd `zoom`, rasterises that much larger and keeps the pixels at the same centres."""
         clip = self.positions @ to_clip.mT
-        raster, _ = dr.rasterize(self.context, clip, self.triangles, (size, size), grad_db=False)
-        attributes, _ = dr.interpolate(self.attributes, raster, self.triangles)
-        image: Tensor = compiled_shade(attributes, raster, self.face_normals, eyes, self.albedo)
-        return image
+        resolution = (size * zoom, size * zoom)
+        raster, _ = dr.rasterize(self.context, clip, self.triangles, resolution, grad_db=False)
+        raster = raster[:, zoom // 2 :: zoom, zoom // 2 :: zoom].contiguous()
+        normals, _ = dr.interpolate(self.normals, raster, self.triangles)
+        for tensor in (normals, raster, to_eye):
+            torch._dynamo.mark_dynamic(tensor, 0)
+        image: Tensor = shade(normals, raster, self.face_normals, to_eye)
+        return image[..., None].view(torch.uint8)
 
-    def frames_per_second(self, to_clip: Tensor, eyes: Tensor, size: int) -> float:
+    def frames_per_second(self, to_clip: Tensor, to_eye: Tensor, size: int) -> float:
         """At the best of the batch sizes. The matrices are on the GPU before the clock starts."""
         rates = []
         for batch in BATCHES:
@@ -91,8 +114,8 @@ class Peer:
                 continue
             if batch * len(self.triangles) > MAX_BATCH_TRIANGLES:
                 continue
-            views = torch.arange(batch, device="cuda") % len(eyes)
-            arguments = (to_clip[views], eyes[views], size)
+            views = torch.arange(batch, device="cuda") % len(to_eye)
+            arguments = (to_clip[views], to_eye[views], size)
             seconds = []
             for _ in range(6):
                 torch.cuda.synchronize()
@@ -105,11 +128,8 @@ class Peer:
         return max(rates)
 
 
-compiled_shade = torch.compile(shade, dynamic=True)
-
-
 def render_ours(program: Path, mesh: Path, size: int, out: Path) -> tuple[Tensor, Tensor, Tensor]:
-    """Shadekiln's pictures, with their cameras as clip matrices and eye positions."""
+    """Shadekiln's pictures, with their cameras as maps to clip space and from it to the eye."""
     command = [program, "render", JOB, "-o", out, "--device", "cuda", "--size", str(size)]
     command += ["--set", f"objects.0.mesh={json.dumps(str(mesh))}"]
     subprocess.run([str(word) for word in command], check=True, capture_output=True)
@@ -123,8 +143,12 @@ def render_ours(program: Path, mesh: Path, size: int, out: Path) -> tuple[Tensor
     return (
         torch.tensor(images, device="cuda"),
         torch.tensor(projection @ np.linalg.inv(poses), dtype=torch.float32, device="cuda"),
-        torch.tensor(poses[:, :3, 3], dtype=torch.float32, device="cuda"),
+        torch.tensor(-poses[:, :3, :3] / [focal, focal, 1], dtype=torch.float32, device="cuda"),
     )
+
+
+def share_alike(a: Tensor, b: Tensor) -> float:
+    return float(((a.int() - b.int()).abs().amax(-1) <= 2).float().mean())
 
 
 def time_ours(program: Path) -> dict[str, float]:
@@ -144,9 +168,9 @@ def main() -> int:
     ours = time_ours(build / "shadekiln-bench")
 
     print(f"{torch.cuda.get_device_name()}; frames per second; no files written\n")
-    print("| Mesh | Size | Shadekiln | nvdiffrast | Ratio | Pixels within 2/255 |")
-    print("| --- | --- | --- | --- | --- | --- |")
-    agreed = True
+    print("| Mesh | Size | Shadekiln | nvdiffrast | Ratio | Within 2/255 | With finer snapping |")
+    print("| --- | --- | --- | --- | --- | --- | --- |")
+    shares, fine_shares = [], []
     with tempfile.TemporaryDirectory() as folder, torch.no_grad():
         bunny = read_triangle_ply(assets / "bunny.ply")
         large = bunny.split_in_four().split_in_four()
@@ -159,17 +183,19 @@ def main() -> int:
             peer = Peer(mesh.normalized())
             for size in SIZES:
                 out = Path(folder, f"{name}-{size}")
-                images, to_clip, eyes = render_ours(build / "shadekiln", file, size, out)
-                difference = (peer.render(to_clip, eyes, size).int() - images.int()).abs()
-                share = (difference.amax(-1) <= 2).float().mean().item()
-                agreed = agreed and share >= 0.999
-                rate, peer_rate = ours[f"{name}/{size}"], peer.frames_per_second(to_clip, eyes, size)
+                images, to_clip, to_eye = render_ours(build / "shadekiln", file, size, out)
+                shares.append(share_alike(images, peer.render(to_clip, to_eye, size)))
+                fine_shares.append(share_alike(images, peer.render(to_clip, to_eye, size, zoom=3)))
+                rate, peer_rate = (
+                    ours[f"{name}/{size}"],
+                    peer.frames_per_second(to_clip, to_eye, size),
+                )
                 print(
                     f"| {name} | {size}² | {rate:,.0f} | {peer_rate:,.0f} "
-                    f"| {rate / peer_rate:.1f} | {share:.3%} |",
+                    f"| {rate / peer_rate:.1f} | {shares[-1]:.3%} | {fine_shares[-1]:.3%} |",
                     flush=True,
                 )
-    return 0 if agreed else 1
+    return 0 if min(statistics.mean(shares), *fine_shares) >= 0.999 else 1
 
 
 if __name__ == "__main__":

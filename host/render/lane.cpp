@@ -77,6 +77,8 @@ void Lane::render(Batch batch, bool download) {
   batch_ = std::move(batch);
   reserve(download);
   const PackedBatch packed = pack_batch(batch_, device_, staging_);
+  for (const MeshDraws& mesh : packed.meshes)
+    raster_scratch_.reserve(device_, raster_scratch_size(mesh));
   staging_.upload(*queue_);
   if (wants_colors_) render_colors(packed);
   if (wants_labels_) render_labels(packed);
@@ -89,7 +91,8 @@ void Lane::render(Batch batch, bool download) {
 void Lane::find_hits(const PackedBatch& packed, const HitBuffer& hits) {
   queue_->clear(hits.hits,
                 pixels_per_frame() * batch_.frames.size() * hits.layer_count * sizeof(Hit));
-  for (const MeshDraws& mesh : packed.meshes) rasterize(queue_->executor(), mesh, hits);
+  for (const MeshDraws& mesh : packed.meshes)
+    rasterize(queue_->executor(), mesh, hits, raster_scratch_.data());
 }
 
 void Lane::render_colors(const PackedBatch& packed) {
@@ -99,10 +102,12 @@ void Lane::render_colors(const PackedBatch& packed) {
   ShadePass pass{
       .batch = packed.view,
       .hits = {hits_.data(), packed.view.size, 0, {}},
-      .film = {device_images<Texel<uint8_t>>(Output::kRgb),
-               device_images<Texel<uint16_t>>(Output::kRgb), device_images<Rgbf>(Output::kRadiance),
-               settings.image.background, settings.image.transparent, samples},
+      .film = {settings.image.background, settings.image.transparent},
+      .images = {device_images<Texel<uint8_t>>(Output::kRgb),
+                 device_images<Texel<uint16_t>>(Output::kRgb),
+                 device_images<Rgbf>(Output::kRadiance)},
       .sums = sums_.data(),
+      .sample_count = samples,
       .first_sample = 0,
       .sample_spacing = kSubpixels / std::sqrt(static_cast<float>(samples)),
   };

@@ -47,6 +47,7 @@ class Lane {
   Batch batch_;
   Staging staging_;
   Buffer<Hit> hits_;
+  Buffer<uint32_t> raster_scratch_;
   Buffer<PixelSum> sums_;
   std::vector<Images> images_;
   std::vector<Vec2i> pattern_;

@@ -11,29 +11,40 @@ struct alignas(16) PixelSum {
   float covered;  ///< How many samples saw something.
 };
 
-/// A batch's colour images; null ones are not wanted.
+/// A finished pixel, in every form that a job can ask for.
+struct DevelopedPixel {
+  Texel<uint16_t> rgba16;
+  Texel<uint8_t> rgba8;
+  Rgbf radiance;
+};
+
 struct Film {
+  Rgbf background;
+  bool transparent;
+
+  [[nodiscard]] SK_HD DevelopedPixel develop(const PixelSum& sum, float samples) const {
+    const Rgbf total =
+        sum.radiance + where(sum.covered < samples, background * (samples - sum.covered));
+    // Straight alpha: the colour is the mean of the covered samples alone, so edges do not darken.
+    const float opaque = transparent ? sum.covered : samples;
+    const Vec4f color =
+        opaque > 0 ? Vec4f(linear_to_srgb(total / opaque), opaque / samples) : Vec4f(0);
+    return {{Vec4<uint16_t>(color * 65535.0F + 0.5F)},
+            {Vec4<uint8_t>(color * 255.0F + 0.5F)},
+            finite(total / samples)};
+  }
+};
+
+/// A batch's colour images; null ones are not wanted.
+struct ColorImages {
   Texel<uint8_t>* rgba8;
   Texel<uint16_t>* rgba16;
   Rgbf* radiance;
-  Rgbf background;
-  bool transparent;
-  int sample_count;
 
-  SK_HD void develop(size_t pixel, const PixelSum& sum) const {
-    const auto samples = static_cast<float>(sample_count);
-    const Rgbf total = sum.radiance + background * (samples - sum.covered);
-    if (radiance != nullptr) radiance[pixel] = finite(total / samples);
-
-    // Straight alpha: the colour is the mean of the covered samples alone, so edges do not darken.
-    const float opaque = transparent ? sum.covered : samples;
-    Vec4f color(0);
-    if (opaque > 0) {
-      color = {linear_to_srgb(sample_count == 1 ? total : total / opaque),
-               sample_count == 1 ? opaque : opaque / samples};
-    }
-    if (rgba8 != nullptr) rgba8[pixel] = {Vec4<uint8_t>(color * 255.0F + 0.5F)};
-    if (rgba16 != nullptr) rgba16[pixel] = {Vec4<uint16_t>(color * 65535.0F + 0.5F)};
+  SK_HD void store(size_t index, const DevelopedPixel& pixel) const {
+    if (rgba8 != nullptr) rgba8[index] = pixel.rgba8;
+    if (rgba16 != nullptr) rgba16[index] = pixel.rgba16;
+    if (radiance != nullptr) radiance[index] = pixel.radiance;
   }
 };
 

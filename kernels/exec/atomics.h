@@ -18,7 +18,16 @@ SK_HD inline void atomic_max(uint64_t& target, uint64_t value) {
 #endif
 }
 
-/// Returns the value before the increment. For memory that one block owns: on the CPU its lanes
+/// Returns the value before the increment.
+SK_HD inline uint32_t atomic_increment(uint32_t& counter) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(&counter, 1);
+#else
+  return std::atomic_ref<uint32_t>(counter).fetch_add(1, std::memory_order_relaxed);
+#endif
+}
+
+/// The same, for memory that one block owns: on the CPU its lanes
 /// take turns on one thread.
 SK_HD inline int increment_in_block(int& counter) {
 #ifdef __CUDA_ARCH__

@@ -19,8 +19,10 @@
 
 #ifdef __CUDA_ARCH__
 #define SK_UNROLL _Pragma("unroll")
+#define SK_NO_UNROLL _Pragma("unroll 1")
 #else
 #define SK_UNROLL
+#define SK_NO_UNROLL
 #endif
 
 namespace shadekiln {
@@ -31,6 +33,29 @@ SK_HD inline To bit_cast(const From& from) {
   To to;
   memcpy(static_cast<void*>(&to), &from, sizeof(To));
   return to;
+}
+
+/// Reads a struct that no thread is writing from device memory, 16 bytes at a time. nvcc would read
+/// glm's vectors one component at a time. The parts that go unused are not read.
+template <class T>
+SK_HD inline T load(const T* source) {
+  static_assert(alignof(T) == 16);
+#ifdef __CUDA_ARCH__
+  struct {
+    uint4 words[sizeof(T) / 16];
+  } parts;
+  SK_UNROLL
+  for (size_t i = 0; i < sizeof(T) / 16; ++i) {
+    const uint4* word = reinterpret_cast<const uint4*>(source) + i;
+    uint4& part = parts.words[i];
+    asm("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
+        : "=r"(part.x), "=r"(part.y), "=r"(part.z), "=r"(part.w)
+        : "l"(word));
+  }
+  return bit_cast<T>(parts);
+#else
+  return *source;
+#endif
 }
 
 template <class Integer>

@@ -97,13 +97,24 @@ SK_HD inline T pow(T base, T exponent) {
   return apply([](auto a, auto b) { return std::pow(a, b); }, base, exponent);
 }
 
-/// Within two ULPs on the GPU, where it is one instruction in f32.
+/// For a normal number. Within two ULPs on the GPU, where it is one instruction in f32.
 template <std::floating_point T>
 SK_HD inline T inverse_sqrt(T x) {
 #ifdef __CUDA_ARCH__
-  return ::rsqrt(x);
+  if constexpr (std::same_as<T, float>) asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  else x = ::rsqrt(x);
+  return x;
 #else
   return T(1) / std::sqrt(x);
+#endif
+}
+
+/// Correctly rounded, and so the same on both devices, which plain f32 division on the GPU is not.
+SK_HD inline float exact_reciprocal(float x) {
+#ifdef __CUDA_ARCH__
+  return __frcp_rn(x);
+#else
+  return 1 / x;
 #endif
 }
 

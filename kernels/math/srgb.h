@@ -8,7 +8,10 @@ namespace shadekiln {
 /// For a positive base. The GPU's three-instruction form is good to 1e-6 over a colour's range.
 SK_HD inline float color_power(float base, float exponent) {
 #ifdef __CUDA_ARCH__
-  return __powf(base, exponent);
+  asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(base));
+  base *= exponent;
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(base));
+  return base;
 #else
   return std::pow(base, exponent);
 #endif

@@ -95,9 +95,8 @@ SK_HD inline bool large_depth_plane(const Vec3d* p, const Draw& draw, DepthPlane
 }
 
 /// Leaves `polygon` with no corners if nothing of the triangle can be seen.
-SK_HD SK_NOINLINE inline void clip_triangle(const Draw& draw, const Vec3f* positions,
-                                            const Snapped* snapped, ClusterTriangle corners,
-                                            ScreenPolygon& polygon) {
+SK_HD inline void clip_triangle(const Draw& draw, const Vec3f* positions, const Snapped* snapped,
+                                ClusterTriangle corners, ScreenPolygon& polygon) {
   ClipVertex buffers[2][kMaxPolygonCorners];
   Vec3d with_depth[3];
   const uint8_t indices[3] = {corners.a, corners.b, corners.c};

@@ -41,7 +41,7 @@ SK_HD inline int32_t nearest_integer(float x) {
 
 SK_HD inline ScreenVertex project(const Draw& draw, const Vec3f& position) {
   const float depth = affine(draw.to_screen[2], position);
-  const float inverse_w = draw.orthographic ? 1 : 1 / depth;
+  const float inverse_w = draw.orthographic ? 1 : exact_reciprocal(depth);
   const float x = affine(draw.to_screen[0], position) * inverse_w;
   const float y = affine(draw.to_screen[1], position) * inverse_w;
   const bool inside = inverse_w > 0 && abs(x) < kGuardBand && abs(y) < kGuardBand;
@@ -50,17 +50,18 @@ SK_HD inline ScreenVertex project(const Draw& draw, const Vec3f& position) {
           {x, y, draw.orthographic ? depth : inverse_w}};
 }
 
-/// The pixels that one block may write: whole rows of one frame.
-struct Scissor {
-  int width;
-  int first_row;
-  int last_row;
-};
-
 /// The first pixel whose sample, `offset` into it, lies at or after a position.
 SK_HD inline int first_pixel_from(int32_t position, int offset) {
   return (position - offset + kSubpixels - 1) >> kSubpixelBits;
 }
+
+/// Where a triangle's hits go.
+struct RasterTarget {
+  Hit* layer;
+  int width;
+  Vec2i offset;
+  bool orthographic;
+};
 
 /// Screen depth across a triangle, and what else its hits hold.
 struct DepthPlane {

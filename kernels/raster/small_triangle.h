@@ -23,16 +23,16 @@ struct Bounds {
   }
 };
 
-/// The pixels whose samples lie within some bounds, ends included.
+/// The pixels whose samples a triangle with some bounds can cover, `last` included.
 struct PixelBox {
   Vec2i first;
   Vec2i last;
 
-  SK_HD static PixelBox of(const Bounds& bounds, const Vec2i& offset, const Scissor& scissor) {
+  SK_HD static PixelBox of(const Bounds& bounds, const Vec2i& offset, const Vec2i& size) {
     return {{max(first_pixel_from(bounds.low.x, offset.x), 0),
-             max(first_pixel_from(bounds.low.y, offset.y), scissor.first_row)},
-            {min(first_pixel_from(bounds.high.x, offset.x), scissor.width) - 1,
-             min(first_pixel_from(bounds.high.y, offset.y) - 1, scissor.last_row)}};
+             max(first_pixel_from(bounds.low.y, offset.y), 0)},
+            {min(first_pixel_from(bounds.high.x, offset.x), size.x) - 1,
+             min(first_pixel_from(bounds.high.y, offset.y), size.y) - 1}};
   }
 
   [[nodiscard]] SK_HD bool empty() const { return last.x < first.x || last.y < first.y; }
@@ -68,7 +68,7 @@ SK_HD inline DepthPlane small_depth_plane(const Vec3f& a, const Vec3f& b, const 
   };
   const float area = difference(ab.x, ac.y, ab.y, ac.x);
   const Vec2f rise(difference(ab.z, ac.y, ab.y, ac.z), difference(ab.x, ac.z, ab.z, ac.x));
-  return {rise * (1 / area),
+  return {rise * exact_reciprocal(area),
           Vec2f(a),
           a.z,
           min(a.z, min(b.z, c.z)),
@@ -76,14 +76,6 @@ SK_HD inline DepthPlane small_depth_plane(const Vec3f& a, const Vec3f& b, const 
           triangle,
           (area < 0) != mirrored};
 }
-
-/// Where a triangle's hits go.
-struct RasterTarget {
-  Hit* layer;
-  int width;
-  Vec2i offset;
-  bool orthographic;
-};
 
 /// One lane's share of a triangle: the pixels of `box` from `lane`, in steps of StepX and StepY.
 template <int StepX, int StepY>

@@ -17,7 +17,7 @@ struct Ray {
 };
 
 /// A camera's rays, in world space or an object's. Each advances one unit of depth per unit of t.
-struct CameraRays {
+struct alignas(16) CameraRays {
   Vec3f eye;
   Vec3f per_x;  ///< The change per subpixel: of the direction, or of an orthographic ray's origin
   Vec3f per_y;
@@ -30,7 +30,7 @@ struct CameraRays {
 };
 
 /// A mesh placed in a scene. All the scene's frames share it.
-struct Instance {
+struct alignas(16) Instance {
   MeshView mesh;
   glm::mat4x3 to_world;
   glm::mat3 normal_to_world;  ///< Scaled so that its largest entry is 1.
@@ -69,7 +69,8 @@ struct BatchView {
   Vec2i size;  ///< Of every image, in pixels.
 
   [[nodiscard]] SK_HD size_t pixel_index(uint32_t frame, const Vec2i& pixel) const {
-    return (size_t{frame} * size.y + pixel.y) * size.x + pixel.x;
+    return size_t{frame} * static_cast<uint32_t>(size.x * size.y) +
+           static_cast<uint32_t>(pixel.y * size.x + pixel.x);
   }
 };
 

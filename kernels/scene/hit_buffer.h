@@ -45,7 +45,7 @@ struct HitBuffer {
   Vec2i offsets[kMaxLayers];  ///< Where in its pixel each layer's sample lies, in subpixels.
 
   [[nodiscard]] SK_HD Hit* layer(uint32_t frame, int index) const {
-    return hits + (size_t{frame} * layer_count + index) * (static_cast<size_t>(size.x) * size.y);
+    return hits + size_t{frame * layer_count + index} * static_cast<uint32_t>(size.x * size.y);
   }
 
   [[nodiscard]] SK_HD Hit& at(uint32_t frame, int index, const Vec2i& pixel) const {

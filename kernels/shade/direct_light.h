@@ -19,8 +19,9 @@ SK_HD inline Illumination illuminate(const Light& light, const Vec3f& position) 
 template <class T>
 SK_HD inline Rgbf direct_light(const Frame& frame, const Surface& surface) {
   Rgbf radiance = surface.slots[kEmissionSlot];
+  SK_NO_UNROLL
   for (uint32_t i = 0; i < frame.light_count; ++i) {
-    const Illumination light = illuminate(frame.lights[i], surface.position);
+    const Illumination light = illuminate(load(frame.lights + i), surface.position);
     radiance += reflectance<T>(surface, light.to_light) * light.irradiance;
   }
   return radiance;

@@ -11,7 +11,7 @@ struct LabelPixel {
   Labels labels;
 
   SK_HD void operator()(uint32_t frame_index, const Vec2i& pixel) const {
-    const Frame& frame = batch.frames[frame_index];
+    const Frame frame = load(batch.frames + frame_index);
     const Hit hit = hits.at(frame_index, 0, pixel);
     float depth = 0;
     Vec3f normal(0);
@@ -37,7 +37,7 @@ struct LabelPixel {
 
 void write_labels(const Executor& executor, const BatchView& batch, const HitBuffer& hits,
                   const Labels& labels) {
-  launch_pixels<1, 6>(executor, batch.frame_count, batch.size, LabelPixel{batch, hits, labels});
+  launch_pixels<5>(executor, batch.frame_count, batch.size, LabelPixel{batch, hits, labels});
 }
 
 }  // namespace shadekiln

@@ -9,7 +9,7 @@ namespace shadekiln {
 
 /// A point on a triangle, in its mesh's own space.
 struct TrianglePoint {
-  const Instance* instance;
+  Instance instance;
   Triangle triangle;
   Vertex a;
   Vertex b;
@@ -17,9 +17,10 @@ struct TrianglePoint {
   Vec2f weights;  ///< Of b and c
 
   SK_HD static TrianglePoint on(const Instance& instance, uint32_t index) {
-    const Triangle t = instance.mesh.triangles[index];
+    const Triangle t = load(instance.mesh.triangles + index);
     const Vertex* vertices = instance.mesh.vertices;
-    return {&instance, t, vertices[t.a], vertices[t.b], vertices[t.c], Vec2f(0)};
+    return {instance, t, load(vertices + t.a), load(vertices + t.b), load(vertices + t.c),
+            Vec2f(0)};
   }
 
   [[nodiscard]] SK_HD Vec3f edge_b() const { return b.position - a.position; }
@@ -52,7 +53,7 @@ struct TrianglePoint {
 
   [[nodiscard]] SK_HD Vec2f uv() const { return Vec2f(a.u, a.v) + uv_change(weights); }
   [[nodiscard]] SK_HD const Material& material() const {
-    return instance->materials[triangle.material];
+    return instance.materials[triangle.material];
   }
 };
 
@@ -75,7 +76,7 @@ struct SlotStorage {
 /// The tangent follows u. Without UVs it circles the mesh's y axis.
 SK_HD inline Basis<float> tangent_basis(const TrianglePoint& point, const Vec3f& normal,
                                         bool from_behind) {
-  const Instance& instance = *point.instance;
+  const Instance& instance = point.instance;
   Vec4f tangent;
   if (instance.mesh.tangents != nullptr) {
     tangent = point.blend(instance.mesh.tangents);
@@ -122,7 +123,7 @@ SK_HD inline void apply_textures(const TrianglePoint& point, const Footprint& fo
   }
   if (material.vertex_color_slot != kNoSlot) {
     slots[material.vertex_color_slot] *=
-        glm::clamp(point.blend(point.instance->mesh.colors), 0.0F, 1.0F);
+        glm::clamp(point.blend(point.instance.mesh.colors), 0.0F, 1.0F);
   }
   if (material.has_normal_map) surface.basis = tilt_basis(surface.basis, slots[kNormalMapSlot]);
   if (material.world_direction_slot != kNoSlot) {
@@ -137,7 +138,7 @@ SK_HD inline void apply_textures(const TrianglePoint& point, const Footprint& fo
 template <bool Detailed>
 SK_HD inline Surface untextured_surface(const TrianglePoint& point, const Vec3f& position,
                                         const Vec3f& to_viewer) {
-  const Instance& instance = *point.instance;
+  const Instance& instance = point.instance;
   const Material& material = point.material();
   Vec3f face_normal = unit(instance.normal_to_world * point.face_normal());
   // A sliver can cover a sample after snapping and still have no area to speak of.
@@ -172,8 +173,8 @@ template <bool Detailed>
 SK_HD inline Surface visible_surface(const Frame& frame, Hit hit, const Vec2f& position,
                                      float sample_spacing, SlotStorage& storage) {
   const uint32_t index = find_instance(frame, hit.triangle());
-  const Instance& instance = frame.instances[index];
-  const CameraRays& object_rays = frame.draws[index].object_rays;
+  const Instance instance = load(frame.instances + index);
+  const CameraRays object_rays = load(&frame.draws[index].object_rays);
   const Ray object_ray = object_rays.through(position, frame.orthographic);
   const Vec3f direction = unit(object_ray.direction);
 

@@ -1,0 +1,41 @@
+// One cluster of one draw: what a block of the rasteriser works on.
+#pragma once
+
+#include "kernels/raster/rasterize.h"
+#include "kernels/raster/screen_vertex.h"
+
+namespace shadekiln {
+
+/// The clusters in which the first kernel found triangles for the second.
+struct DeferredClusters {
+  uint32_t* count;
+  uint32_t* entries;  ///< draw × the mesh's cluster count + cluster
+};
+
+struct ClusterTask {
+  Draw draw;
+  const Vec3f* positions;
+  const ClusterTriangle* triangles;
+  int position_count;
+  int triangle_count;
+  uint32_t first_number;  ///< Its first triangle's, in the scene
+
+  SK_HD static ClusterTask of(const MeshDraws& mesh_draws, uint32_t draw_index,
+                              uint32_t cluster_index) {
+    const MeshView& mesh = mesh_draws.mesh;
+    const Cluster cluster = mesh.clusters[cluster_index];
+    const Draw draw = load(mesh_draws.draws[draw_index]);
+    return {draw,
+            mesh.cluster_positions + cluster.first_position,
+            mesh.cluster_triangles + cluster.first_triangle,
+            static_cast<int>(cluster.position_count),
+            static_cast<int>(cluster.triangle_count),
+            draw.first_triangle + cluster.first_triangle};
+  }
+
+  [[nodiscard]] SK_HD RasterTarget target(const HitBuffer& hits, int layer) const {
+    return {hits.layer(draw.frame, layer), hits.size.x, hits.offsets[layer], draw.orthographic};
+  }
+};
+
+}  // namespace shadekiln

@@ -1,0 +1,104 @@
+// The rasteriser's second kernel. Its blocks share out the deferred clusters, and draw their large
+// triangles with every lane.
+#pragma once
+
+#include "kernels/exec/launch.h"
+#include "kernels/raster/cluster_task.h"
+#include "kernels/raster/large_triangle.h"
+#include "kernels/raster/small_triangle.h"
+
+namespace shadekiln {
+
+struct DrawLargeTriangles {
+  static constexpr int kLanes = kClusterSize;
+  static constexpr int kBlocksPerMultiprocessor = 6;
+  static constexpr int kWarpLanes = 32;
+  static constexpr int kMinBandRows = 16;
+
+  struct Shared {
+    Snapped snapped[kClusterSize];
+    ScreenPolygon polygons[kClusterSize];
+    int polygon_count;
+    Span spans[kLanes];
+  };
+
+  struct Band {
+    int first_row;
+    int end_row;
+  };
+
+  MeshDraws mesh_draws;
+  HitBuffer hits;
+  DeferredClusters deferred;
+  uint32_t block_count;
+
+  SK_HD void operator()(Block<kLanes> block, Shared& shared) const {
+    const uint32_t clusters = *deferred.count;
+    if (clusters == 0) return;
+    // A few clusters would leave most blocks idle, so then each is split into bands of rows.
+    const int wanted_bands = static_cast<int>(divide_rounding_up(2 * block_count, clusters));
+    const int rows = max(divide_rounding_up(hits.size.y, wanted_bands), kMinBandRows);
+    const uint32_t items = clusters * divide_rounding_up(hits.size.y, rows);
+    for (uint32_t item = block.index.x; item < items; item += block_count) {
+      const uint32_t entry = deferred.entries[item % clusters];
+      const uint32_t per_draw = mesh_draws.mesh.cluster_count;
+      const int first_row = static_cast<int>(item / clusters) * rows;
+      draw_cluster(block, ClusterTask::of(mesh_draws, entry / per_draw, entry % per_draw),
+                   {first_row, min(first_row + rows, hits.size.y)}, shared);
+    }
+  }
+
+  SK_HD void draw_cluster(Block<kLanes> block, const ClusterTask& task, Band band,
+                          Shared& shared) const {
+    block.phase([&](int lane) {
+      if (lane == 0) shared.polygon_count = 0;
+      if (lane < task.position_count)
+        shared.snapped[lane] = project(task.draw, task.positions[lane]).snapped;
+    });
+    block.phase([&](int lane) {
+      if (lane >= task.triangle_count || !needs_drawing(task, task.triangles[lane], shared)) return;
+      ScreenPolygon& polygon = shared.polygons[increment_in_block(shared.polygon_count)];
+      clip_triangle(task.draw, task.positions, shared.snapped, task.triangles[lane], polygon);
+      polygon.plane.triangle = task.first_number + lane;
+    });
+    for (int i = 0; i < shared.polygon_count; ++i) {
+      for (int layer = 0; layer < hits.layer_count; ++layer) {
+        fill(block, shared.polygons[i], band, task.target(hits, layer), shared.spans);
+      }
+    }
+    block.phase([](int /*lane*/) {});  // The next cluster replaces the polygons.
+  }
+
+  [[nodiscard]] SK_HD bool needs_drawing(const ClusterTask& task, ClusterTriangle t,
+                                         const Shared& shared) const {
+    if (Bounds::of(shared.snapped[t.a], shared.snapped[t.b], shared.snapped[t.c]).is_small())
+      return false;
+    const auto bits = [&](int i) { return outside_bits(task.draw, task.positions[i], hits.size); };
+    return (bits(t.a) & bits(t.b) & bits(t.c)) == 0;
+  }
+
+  /// Each lane finds one row's span; then each warp fills whole rows, so that its writes coalesce.
+  SK_HD static void fill(Block<kLanes> block, const ScreenPolygon& polygon, Band band,
+                         const RasterTarget& target, Span* spans) {
+    const int top = max(first_pixel_from(polygon.top, target.offset.y), band.first_row);
+    const int end = min(first_pixel_from(polygon.bottom, target.offset.y), band.end_row);
+    for (int first_row = top; first_row < end; first_row += kLanes) {
+      const int rows = min(end - first_row, kLanes);
+      block.phase([&](int lane) {
+        if (lane < rows) spans[lane] = polygon.span(first_row + lane, target.offset, target.width);
+      });
+      block.phase([&](int lane) {
+        const DepthPlane plane = polygon.plane;
+        for (int i = lane / kWarpLanes; i < rows; i += kLanes / kWarpLanes) {
+          const int y = first_row + i;
+          for (int x = spans[i].begin + lane % kWarpLanes; x < spans[i].end; x += kWarpLanes) {
+            plane.write(target.layer[y * target.width + x],
+                        Vec2i(x, y) * kSubpixels + target.offset, target.orthographic);
+          }
+        }
+      });
+    }
+  }
+};
+
+}  // namespace shadekiln

@@ -1,0 +1,90 @@
+// The rasteriser's first kernel. A block projects one cluster's vertices into shared memory, then
+// gives each triangle one lane or eight, by its size. A cluster with larger ones is left to the
+// second kernel.
+#pragma once
+
+#include "kernels/exec/launch.h"
+#include "kernels/raster/cluster_task.h"
+#include "kernels/raster/small_triangle.h"
+
+namespace shadekiln {
+
+template <bool OneLayer>
+struct DrawSmallTriangles {
+  static constexpr int kLanes = kClusterSize;
+  static constexpr int kBlocksPerMultiprocessor = OneLayer ? 10 : 7;
+  /// A triangle whose bounds hold more pixels than this is shared by a stamp of lanes.
+  static constexpr int kMaxPixelsForOneLane = 48;
+  static constexpr int kStampWidth = 4;  // Four hits fill a 32-byte sector.
+  static constexpr int kStampHeight = 2;
+  static constexpr int kStampLanes = kStampWidth * kStampHeight;
+
+  struct Shared {
+    Snapped snapped[kClusterSize];
+    Vec3f exact[kClusterSize];
+    uint8_t medium[kClusterSize];
+    int medium_count;
+    int large_count;
+  };
+
+  MeshDraws mesh_draws;
+  HitBuffer hits;
+  DeferredClusters deferred;
+
+  SK_HD void operator()(Block<kLanes> block, Shared& shared) const {
+    const ClusterTask task = ClusterTask::of(mesh_draws, block.index.y, block.index.x);
+    block.phase([&](int lane) {
+      if (lane == 0) shared.medium_count = shared.large_count = 0;
+      if (lane >= task.position_count) return;
+      const ScreenVertex vertex = project(task.draw, task.positions[lane]);
+      shared.snapped[lane] = vertex.snapped;
+      shared.exact[lane] = vertex.exact;
+    });
+    block.phase([&](int lane) {
+      if (lane < task.triangle_count) draw_or_defer(block, task, shared, lane);
+    });
+    block.each_lane([&](uint32_t lane) {
+      const Vec2i in_stamp(lane % kStampWidth, lane % kStampLanes / kStampWidth);
+      for (auto i = static_cast<int>(lane / kStampLanes); i < shared.medium_count;
+           i += kLanes / kStampLanes) {
+        draw<kStampWidth, kStampHeight>(task, shared, shared.medium[i], in_stamp);
+      }
+    });
+  }
+
+  SK_HD void draw_or_defer(Block<kLanes> block, const ClusterTask& task, Shared& shared,
+                           int triangle) const {
+    const ClusterTriangle t = task.triangles[triangle];
+    const Bounds bounds = Bounds::of(shared.snapped[t.a], shared.snapped[t.b], shared.snapped[t.c]);
+    const Vec2i extent = bounds.high - bounds.low;
+    if (!bounds.is_small()) {
+      if (increment_in_block(shared.large_count) > 0) return;
+      deferred.entries[atomic_increment(*deferred.count)] =
+          block.index.y * mesh_draws.mesh.cluster_count + block.index.x;
+    } else if (extent.x * extent.y > kMaxPixelsForOneLane * kSubpixels * kSubpixels) {
+      shared.medium[increment_in_block(shared.medium_count)] = triangle;
+    } else {
+      draw<1, 1>(task, shared, triangle, {0, 0});
+    }
+  }
+
+  template <int StepX, int StepY>
+  SK_HD void draw(const ClusterTask& task, const Shared& shared, int triangle,
+                  const Vec2i& lane) const {
+    const ClusterTriangle t = task.triangles[triangle];
+    const Snapped a = shared.snapped[t.a];
+    const Snapped b = shared.snapped[t.b];
+    const Snapped c = shared.snapped[t.c];
+    const Bounds bounds = Bounds::of(a, b, c);
+    for (int layer = 0; layer < (OneLayer ? 1 : hits.layer_count); ++layer) {
+      const PixelBox box = PixelBox::of(bounds, hits.offsets[layer], hits.size);
+      if (box.empty()) continue;
+      const DepthPlane plane =
+          small_depth_plane(shared.exact[t.a], shared.exact[t.b], shared.exact[t.c],
+                            task.draw.mirrored, task.first_number + triangle);
+      walk_box<StepX, StepY>(a, b, c, plane, box, lane, task.target(hits, layer));
+    }
+  }
+};
+
+}  // namespace shadekiln
