@@ -2,6 +2,7 @@ find_package(benchmark REQUIRED)
 
 add_executable(shadekiln-bench)
 shadekiln_folder_sources(shadekiln-bench .)
+shadekiln_kernel_sources(shadekiln-bench model_loops.cu)
 target_link_libraries(shadekiln-bench PRIVATE shadekiln_host benchmark::benchmark)
 
 file(READ views.yaml views_job)

@@ -31,6 +31,16 @@ void register_on_devices(const std::string& name, const DeviceBenchmark& run) {
   }
 }
 
+std::byte* bench_memory(Device& device, size_t bytes) {
+  static std::map<Device*, Buffer<std::byte>> buffers;
+  return buffers[&device].reserve(device, bytes);
+}
+
+AssetCache& bench_assets(Device& device) {
+  static std::map<Device*, AssetCache> caches;
+  return caches.try_emplace(&device, device, Warn()).first->second;
+}
+
 std::filesystem::path bench_asset(const std::string& name) {
   const char* folder = std::getenv("SHADEKILN_TEST_ASSETS");
   if (folder == nullptr) throw Skipped("SHADEKILN_TEST_ASSETS is not set");
@@ -80,6 +90,7 @@ int main(int argc, char** argv) {
     const shadekiln::OpenedDevice& gpu = bench_device("cuda");
     benchmark::AddCustomContext(
         "gpu", gpu.why_not_gpu.empty() ? gpu.device->name() : "none; " + gpu.why_not_gpu);
+    shadekiln::register_models();
     shadekiln::register_views();
     benchmark::RunSpecifiedBenchmarks();
   } catch (const std::exception& error) {

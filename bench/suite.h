@@ -8,6 +8,7 @@
 
 #include "host/device/device.h"
 #include "host/job/job.h"
+#include "host/render/asset_cache.h"
 
 namespace shadekiln {
 
@@ -25,6 +26,11 @@ using DeviceBenchmark = std::function<void(benchmark::State&, Device&)>;
 /// a GPU its rows are listed as skipped.
 void register_on_devices(const std::string& name, const DeviceBenchmark& run);
 
+/// Device memory that all rows share, since allocating gigabytes takes longer than most of them
+/// run.
+std::byte* bench_memory(Device& device, size_t bytes);
+AssetCache& bench_assets(Device& device);
+
 /// A third-party mesh under SHADEKILN_TEST_ASSETS. Throws Skipped.
 std::filesystem::path bench_asset(const std::string& name);
 /// A folder that is removed when the program ends.
@@ -34,6 +40,7 @@ const std::filesystem::path& scratch_folder();
 /// assets. The images stay on the device.
 void time_job(benchmark::State& state, Device& device, const Job& job);
 
+void register_models();
 void register_views();
 
 }  // namespace shadekiln

@@ -6,6 +6,7 @@ file(CONFIGURE OUTPUT generated/model_headers.h CONTENT "#pragma once\n${model_i
 
 add_library(shadekiln_kernels STATIC exec/cpu_threads.cpp)
 shadekiln_kernel_sources(shadekiln_kernels
+  eval/ggx_forms.cu
   eval/model_kernels.cu
   raster/rasterize.cu
   shade/labels.cu

@@ -1,4 +1,6 @@
-"""Reads the workloads' meshes without any of Shadekiln's code, so that a peer starts from the files."""
+"""Reads the workloads' meshes without any of Shadekiln's code, so that a peer starts from the
+files.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,9 +45,9 @@ class Mesh:
 
     def write_ply(self, file: Path) -> None:
         header = (
-            f"ply\nformat binary_little_endian 1.0\nelement vertex {len(self.positions)}\n"
-            "property float x\nproperty float y\nproperty float z\n"
-            f"element face {len(self.triangles)}\nproperty list uchar int vertex_indices\nend_header\n"
+            f"ply\nformat binary_little_endian 1.0\nelement vertex {len(self.positions)}\nproperty "
+            "float x\nproperty float y\nproperty float z\nelement face "
+            f"{len(self.triangles)}\nproperty list uchar int vertex_indices\nend_header\n"
         )
         faces = np.empty(len(self.triangles), dtype="u1, (3,)<i4")
         faces["f0"], faces["f1"] = 3, self.triangles

@@ -1,12 +1,13 @@
-"""Times the workload "views" in Shadekiln and in nvdiffrast on one card, and compares their pictures.
+"""Times the workload "views" in Shadekiln and in nvdiffrast on one card, and compares their
+pictures.
 
 Needs PyTorch, Pillow and nvdiffrast installed, and SHADEKILN_TEST_ASSETS set. Exits with 1 if the
 pictures disagree.
 
-nvdiffrast snaps vertices to 1/16 of a pixel and Shadekiln to 1/256, which shows where triangles are a tenth of
-a pixel wide. So each cell is also compared with nvdiffrast at three times the size, at the same sample positions.
-The pictures agree if 99.9% of pixels are within 2/255 in the mean over the cells, and in every cell with the
-finer snapping.
+nvdiffrast snaps vertices to 1/16 of a pixel and Shadekiln to 1/256, which shows where triangles are
+a tenth of a pixel wide. So each cell is also compared with nvdiffrast at three times the size, at
+the same sample positions. The pictures agree if 99.9% of pixels are within 2/255 in the mean over
+the cells, and in every cell with the finer snapping.
 """
 
 import argparse
@@ -34,7 +35,7 @@ MAX_BATCH_PIXELS = 1 << 28
 MAX_BATCH_TRIANGLES = 1 << 27
 
 
-# Vectors are tuples of images, so that torch.compile makes one kernel with one thread for each pixel.
+# As tuples of images, vectors compile to one kernel with one thread for each pixel.
 Vector = tuple[Tensor, ...]
 
 
@@ -95,7 +96,7 @@ class Peer:
         torch._dynamo.mark_dynamic(self.face_normals, 0)
 
     def render(self, to_clip: Tensor, to_eye: Tensor, size: int, zoom: int = 1) -> Tensor:
-        """With an odd `zoom`, rasterises that much larger and keeps the pixels at the same centres."""
+        """An odd `zoom` rasterises that much larger, and keeps the same pixel centres."""
         clip = self.positions @ to_clip.mT
         resolution = (size * zoom, size * zoom)
         raster, _ = dr.rasterize(self.context, clip, self.triangles, resolution, grad_db=False)

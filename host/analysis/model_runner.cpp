@@ -11,7 +11,7 @@ Vec3d round_to(Precision precision, const Vec3d& value) {
   return {round_to(precision, value.x), round_to(precision, value.y), round_to(precision, value.z)};
 }
 
-Vectors ModelRunner::run(const ModelEntry& model, const ModelArguments& arguments,
+Vectors ModelRunner::run(ModelKernel kernel, const ModelArguments& arguments,
                          ModelFunction function, Precision precision, std::span<const Vec3d> first,
                          std::span<const Vec3d> second) {
   constexpr size_t kMaxAtOnce = size_t{1} << 20U;
@@ -30,12 +30,12 @@ Vectors ModelRunner::run(const ModelEntry& model, const ModelArguments& argument
       const size_t bytes = 3 * stride * sizeof(T);
       std::byte* planes = planes_.reserve(device_, 3 * bytes);
       queue_->copy(planes, values.data(), 2 * bytes);
-      model.kernel(queue_->executor(), {function,
-                                        precision,
-                                        arguments,
-                                        {planes, stride},
-                                        {planes + bytes, stride},
-                                        {planes + 2 * bytes, stride}});
+      kernel(queue_->executor(), {function,
+                                  precision,
+                                  arguments,
+                                  {planes, stride},
+                                  {planes + bytes, stride},
+                                  {planes + 2 * bytes, stride}});
       queue_->copy(values.data(), planes + 2 * bytes, bytes);
       queue_->wait();
       for (size_t i = 0; i < count; ++i) {

@@ -22,7 +22,7 @@ class ModelRunner {
 
   /// `first` and `second` are as ModelFunction says, equally long, and are rounded to the
   /// precision.
-  Vectors run(const ModelEntry& model, const ModelArguments& arguments, ModelFunction function,
+  Vectors run(ModelKernel kernel, const ModelArguments& arguments, ModelFunction function,
               Precision precision, std::span<const Vec3d> first, std::span<const Vec3d> second);
 
  private:

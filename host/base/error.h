@@ -3,11 +3,11 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "host/base/names.h"
 
 namespace shadekiln {
 
@@ -19,17 +19,10 @@ class InputError : public std::runtime_error {
       : std::runtime_error(fmt::format(format, std::forward<Arguments>(arguments)...)) {}
 };
 
-using Names = std::vector<std::string_view>;
-
 /// "unknown KIND 'NAME'; did you mean 'NEAREST'? (valid: ...)"
 std::string unknown_name(std::string_view kind, std::string_view name, const Names& valid);
 
 /// The position of `name` among `valid`. Throws InputError if it is not there.
 size_t index_of_name(std::string_view kind, std::string_view name, const Names& valid);
-
-template <size_t Count>
-Names names_in(const std::array<std::string_view, Count>& names) {
-  return {names.begin(), names.end()};
-}
 
 }  // namespace shadekiln

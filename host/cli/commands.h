@@ -14,6 +14,7 @@ enum ExitStatus : uint8_t { kSuccess = 0, kFailure = 1, kBadInput = 2, kSkippedA
 void add_render_command(CLI::App& app, ExitStatus& status);
 void add_models_command(CLI::App& app);
 void add_eval_command(CLI::App& app);
+void add_verify_command(CLI::App& app, ExitStatus& status);
 
 void add_device_option(CLI::App& command, std::string& request);
 /// Opens the device, and says on stderr which it is.

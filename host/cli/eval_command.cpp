@@ -102,7 +102,7 @@ void run(const EvalArguments& arguments) {
   const std::unique_ptr<Device> device = open_and_announce(arguments.device);
   AssetCache assets(*device, {});
   const ModelSetup setup = set_up_model(arguments.model, arguments.parameters, assets);
-  const Vectors results = ModelRunner(*device).run(*setup.model, setup.arguments,
+  const Vectors results = ModelRunner(*device).run(setup.model->kernel, setup.arguments,
                                                    ModelFunction::kEval, precision, lights, views);
   if (arguments.directions.empty())
     fmt::print("{} {} {}\n", results[0].x, results[0].y, results[0].z);

@@ -29,6 +29,7 @@ ExitStatus run(int argc, char** argv) {
   add_render_command(app, status);
   add_models_command(app);
   add_eval_command(app);
+  add_verify_command(app, status);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -48,7 +48,7 @@ std::vector<std::string> match_files(const fs::path& base, const std::string& pa
     throw InputError("cannot read {}: {}", error.path1().string(), error.code().message());
   }
   std::ranges::sort(files);
-  files.erase(std::unique(files.begin(), files.end()), files.end());
+  files.erase(std::ranges::unique(files).begin(), files.end());
   return files;
 }
 

@@ -35,8 +35,8 @@ std::string key_word(const Node& value) {
 
 }  // namespace
 
-Job::Job(Node document, const std::filesystem::path& base, const std::string& source)
-    : root_(std::make_unique<Node>(std::move(document))), source_(source), files_(base) {
+Job::Job(Node document, const std::filesystem::path& base, std::string source)
+    : root_(std::make_unique<Node>(std::move(document))), source_(std::move(source)), files_(base) {
   const Value job(*root_);
   job.allow_keys({"seed", "image", "render", "objects", "lights", "cameras", "outputs"});
   add_defaults(*root_);

@@ -19,7 +19,7 @@ class Job {
  public:
   /// Checks the tree, and every value of every sweep. Files are named relative to `base`. `source`
   /// tells apart jobs whose trees are alike: the name of a folder of assets.
-  Job(Node document, const std::filesystem::path& base, const std::string& source = "");
+  Job(Node document, const std::filesystem::path& base, std::string source = "");
 
   [[nodiscard]] uint64_t variant_count() const { return variant_count_; }
   [[nodiscard]] uint64_t view_count() const { return view_count_; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/base/error.h"
 #include "host/models/describe_model.h"
 #include "kernels/models/support/model_list.h"
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "host/base/error.h"
+#include "host/base/names.h"
 #include "kernels/eval/model_kernels.h"
 
 namespace shadekiln {
@@ -15,6 +15,8 @@ struct ModelEntry {
   std::span<const Parameter> parameters;
   int index;  ///< Its position in AllModels
   ModelKernel kernel;
+  /// eval in f64 on this thread, with the clamps that the model has by definition at a precision.
+  Vec3d (*reference)(const ModelArguments&, const Vec3d& l, const Vec3d& v, Precision);
   bool has_distribution;
   /// One texel of its table, or null if it has none.
   Vec4<double> (*bake)(const ModelArguments&, double u, double v);

@@ -2,8 +2,19 @@
 #pragma once
 
 #include "host/models/catalog.h"
+#include "host/models/wide_half.h"
 
 namespace shadekiln {
+
+template <class Model>
+Vec3d reference_eval(const ModelArguments& arguments, const Vec3d& l, const Vec3d& v,
+                     Precision precision) {
+  const auto in = [&]<class T>(T /*scalar*/) {
+    return Vec3d(Model::eval(read_parameters<Model, T>(arguments.slots, arguments.table),
+                             Vec3<T>(l), Vec3<T>(v)));
+  };
+  return precision == Precision::kF16 ? in(WideHalf{}) : in(double{});
+}
 
 template <class Model>
 ModelEntry describe_model(int index, ModelKernel kernel) {
@@ -12,6 +23,7 @@ ModelEntry describe_model(int index, ModelKernel kernel) {
                    Model::kParameters,
                    index,
                    kernel,
+                   reference_eval<Model>,
                    HasDistribution<Model>,
                    nullptr,
                    [](const ModelArguments&) { return true; }};

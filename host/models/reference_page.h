@@ -1,6 +1,8 @@
 // Describes models for people and for scripts.
 #pragma once
 
+#include <string>
+
 #include "host/base/json.h"
 #include "host/models/catalog.h"
 

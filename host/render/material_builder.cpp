@@ -38,6 +38,8 @@ class MaterialBuilder {
     Material& material = result_.material;
     material.model = model_.index;
     material.world_direction_slot = kNoSlot;
+    material.shown_slot =
+        model_.info.emits_albedo ? model_.find_slot(kAlbedo.name).value_or(kNoSlot) : kNoSlot;
     for (int slot = 0; slot < static_cast<int>(model_.parameters.size()); ++slot) {
       const Parameter& parameter = model_.parameters[slot];
       if (const ParameterValue* value = find(parameter)) arguments_.slots[slot] = value->constant;

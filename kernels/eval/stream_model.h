@@ -66,9 +66,7 @@ void run_model(const Executor& executor, const ModelCall& call) {
   with_scalar(call.precision, [&]<class T>(T /*scalar*/) {
     switch (call.function) {
       case ModelFunction::kEval:
-        if constexpr (std::same_as<T, Half>)
-          stream_model<Model, ModelFunction::kEval, Half2, 2>(executor, call);
-        else stream_model<Model, ModelFunction::kEval, T, 8 / sizeof(T)>(executor, call);
+        stream_model<Model, ModelFunction::kEval, Packed<T>, 8 / sizeof(Packed<T>)>(executor, call);
         break;
       case ModelFunction::kSample:
         stream_model<Model, ModelFunction::kSample, T>(executor, call);

@@ -7,12 +7,19 @@ struct CUstream_st;
 
 namespace shadekiln {
 
+/// How a kernel uses the GPU.
+struct KernelReport {
+  int registers = 0;     ///< Per thread
+  double occupancy = 0;  ///< The share of a multiprocessor's threads that its blocks can fill
+};
+
 struct Executor {
   bool on_gpu = false;
   CUstream_st* stream = nullptr;
   /// On the CPU, a value other than 0 permutes the order in which a block's lanes take their turns.
   /// A kernel whose result then changes lacks a barrier.
   uint32_t lane_shuffle = 0;
+  KernelReport* report = nullptr;  ///< If set, each launch on a GPU fills it in.
 };
 
 }  // namespace shadekiln

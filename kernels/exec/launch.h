@@ -80,6 +80,20 @@ __global__ void __launch_bounds__(Kernel::kLanes, blocks_per_multiprocessor<Kern
     kernel(block);
   }
 }
+
+template <class Kernel>
+KernelReport report_on() {
+  cudaFuncAttributes attributes{};
+  int device = 0;
+  int blocks = 0;
+  int threads = 0;
+  SK_CUDA(cudaFuncGetAttributes(&attributes, run_block<Kernel>));
+  SK_CUDA(
+      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, run_block<Kernel>, Kernel::kLanes, 0));
+  SK_CUDA(cudaGetDevice(&device));
+  SK_CUDA(cudaDeviceGetAttribute(&threads, cudaDevAttrMaxThreadsPerMultiProcessor, device));
+  return {attributes.numRegs, static_cast<double>(blocks * Kernel::kLanes) / threads};
+}
 #endif
 
 /// Returns when the work is queued on the GPU, or finished on the CPU.
@@ -91,6 +105,7 @@ void launch(const Executor& executor, Grid grid, const Kernel& kernel) {
   if (executor.on_gpu) {
     run_block<<<dim3(grid.x, grid.y, grid.z), Kernel::kLanes, 0, executor.stream>>>(kernel);
     check_cuda(cudaGetLastError(), __PRETTY_FUNCTION__, __FILE__, __LINE__);
+    if (executor.report != nullptr) *executor.report = report_on<Kernel>();
     return;
   }
 #endif
@@ -102,6 +117,8 @@ void launch(const Executor& executor, Grid grid, const Kernel& kernel) {
       const Block<Kernel::kLanes> block{index, executor.lane_shuffle};
       if constexpr (HasSharedMemory<Kernel>) {
         typename Kernel::Shared shared;
+        std::memset(static_cast<void*>(&shared), 0xa5,
+                    sizeof(shared));  // So that reading it early shows.
         kernel(block, shared);
       } else {
         kernel(block);

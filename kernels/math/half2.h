@@ -2,6 +2,8 @@
 // directions at once with this scalar, and gives the same bits as with Half.
 #pragma once
 
+#include <type_traits>
+
 #include "kernels/math/half.h"
 
 namespace shadekiln {
@@ -71,6 +73,10 @@ class Half2 {
  private:
   uint32_t bits_;
 };
+
+/// The fastest scalar with the precision of T.
+template <class T>
+using Packed = std::conditional_t<std::is_same_v<T, Half>, Half2, T>;
 
 }  // namespace shadekiln
 

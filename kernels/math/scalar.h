@@ -91,10 +91,19 @@ template <Scalar T> SK_HD inline T log1p(T x) { return apply([](auto a) { return
 template <Scalar T> SK_HD inline T acos(T x)  { return apply([](auto a) { return std::acos(a); }, x); }
 // clang-format on
 
-/// 0 to the power 0 is 1.
+/// For a base that is not negative and an exponent from 0 to 1; 0⁰ is 1. For larger exponents the
+/// GPU's short form would lose digits: see cosine_power.
 template <Scalar T>
 SK_HD inline T pow(T base, T exponent) {
-  return apply([](auto a, auto b) { return std::pow(a, b); }, base, exponent);
+  return apply(
+      [](auto a, auto b) {
+#ifdef __CUDA_ARCH__
+        if constexpr (std::same_as<decltype(a), float>) return b > 0 ? exp2f(b * __log2f(a)) : 1.0F;
+        else
+#endif
+          return std::pow(a, b);
+      },
+      base, exponent);
 }
 
 /// For a normal number. Within two ULPs on the GPU, where it is one instruction in f32.

@@ -22,6 +22,16 @@ SK_HD inline Vec3<T> sample_uniform_sphere(const Vec2<T>& u) {
 }
 
 template <class T>
+SK_HD inline Vec3<T> sample_uniform_hemisphere(const Vec2<T>& u) {
+  return direction_at_height(T(1) - u.x, u.y);
+}
+
+template <class T>
+SK_HD inline T uniform_hemisphere_pdf(const Vec3<T>& w) {
+  return where(w.z > T(0), T(kInvPi / 2));
+}
+
+template <class T>
 SK_HD inline Vec3<T> sample_cosine(const Vec2<T>& u) {
   return {on_circle(sqrt(u.x), u.y), sqrt(T(1) - u.x)};
 }

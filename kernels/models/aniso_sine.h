@@ -44,9 +44,16 @@ struct AnisoSine {
   template <class T>
   SK_HD static Rgb<T> eval(const Parameters<T>& p, Vec3<T> l, Vec3<T> v) {
     const Vec3<T> axis = unit(p.direction + Vec3<T>(0, 0, 1));
-    const T phase = dot(axis, halfway(l, v).h) + p.offset;
-    const T ring =
-        saturate(p.amount * cosine_power(sin_pi(phase), square(cos_pi(phase)), T(128) * p.gloss));
+    const Vec3<T> h = halfway(l, v).h;
+    const T cosine = dot(axis, h);
+    // Near ±1 the cosine lacks the digits that the power needs. There the phase is counted from
+    // that end, by the chord to it, which shifts it by half a turn.
+    const auto near_axis = abs(cosine) > T(0.5);
+    const T end = select(cosine > T(0), T(1), T(-1));
+    const Vec3<T> chord = h - axis * end;
+    const T phase = p.offset + select(near_axis, T(-0.5) * end * dot(chord, chord), cosine);
+    const T w = select(near_axis, -sin_pi(phase), sin_pi(phase));
+    const T ring = saturate(p.amount * cosine_power(w, square(cos_pi(phase)), T(128) * p.gloss));
     const T lit_ring = p.as_published ? ring : where(l.z > T(0), ring);
     return (p.albedo * positive(l.z) + p.specular * lit_ring) * T(kInvPi);
   }
@@ -54,12 +61,12 @@ struct AnisoSine {
   // The ring does not fade at the horizon, where cosine sampling would starve it.
   template <class T>
   SK_HD static Vec3<T> sample(const Parameters<T>& p, Vec3<T> /*v*/, Vec3<T> u) {
-    return p.as_published ? sample_wrapped(Vec2<T>(u)) : direction_at_height(T(1) - u.x, u.y);
+    return p.as_published ? sample_wrapped(Vec2<T>(u)) : sample_uniform_hemisphere(Vec2<T>(u));
   }
 
   template <class T>
   SK_HD static T pdf(const Parameters<T>& p, Vec3<T> l, Vec3<T> /*v*/) {
-    return p.as_published ? wrapped_pdf(l) : where(l.z > T(0), T(kInvPi / 2));
+    return p.as_published ? wrapped_pdf(l) : uniform_hemisphere_pdf(l);
   }
 };
 

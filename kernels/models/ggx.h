@@ -33,7 +33,7 @@ struct Ggx {
   SK_HD static Rgb<T> eval(const Parameters<T>& p, Vec3<T> l, Vec3<T> v) {
     const Halfway<T> half = halfway(l, v);
     const T visibility = ggx_visibility_cosine(alpha_from_roughness(p.roughness), l, v);
-    return finite(fresnel_schlick(p.specular, half.cosine) * visibility * distribution(p, half.h));
+    return finite(schlick_reflection(p.specular, half.cosine, visibility, distribution(p, half.h)));
   }
 
   template <class T>

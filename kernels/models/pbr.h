@@ -36,7 +36,7 @@ struct Pbr {
     const Halfway<T> half = halfway(l, v);
     const T visibility = ggx_visibility_cosine(alpha_from_roughness(p.roughness), l, v);
     const Rgb<T> specular =
-        fresnel_schlick(reflectance(p), half.cosine) * visibility * distribution(p, half.h);
+        schlick_reflection(reflectance(p), half.cosine, visibility, distribution(p, half.h));
     return finite(p.albedo * (transmitted(p, half.cosine) * positive(l.z) * T(kInvPi)) + specular);
   }
 
@@ -60,12 +60,10 @@ struct Pbr {
     return p.albedo * p.metallic + T(kDielectricReflectance) * (T(1) - p.metallic);
   }
 
-  /// (1 - m) (1 - F(0.04)), with 1 - x⁵ factored so that it keeps its digits as x nears 1.
+  /// (1 - m) (1 - F(0.04))
   template <class T>
   SK_HD static T transmitted(const Parameters<T>& p, T cosine) {
-    const T x = T(1) - cosine;
-    const T series = T(1) + x * (T(1) + x) * (T(1) + square(x));
-    return (T(1) - p.metallic) * T(1 - kDielectricReflectance) * (cosine * series);
+    return (T(1) - p.metallic) * T(1 - kDielectricReflectance) * schlick_complement(cosine);
   }
 
   template <class T>

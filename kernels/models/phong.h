@@ -36,12 +36,12 @@ struct Phong {
   SK_HD static Vec3<T> sample(const Parameters<T>& p, Vec3<T> v, Vec3<T> u) {
     if (!(u.z < share(p))) return sample_wrapped(Vec2<T>(u));
     return Basis<T>::about(mirrored(v))
-        .to_world(sample_cosine_power(exponent(p), u.x, on_circle(T(1), u.y)));
+        .to_world(sample_cosine_power(sampled_exponent(p), u.x, on_circle(T(1), u.y)));
   }
 
   template <class T>
   SK_HD static T pdf(const Parameters<T>& p, Vec3<T> l, Vec3<T> v) {
-    const T lobe = cosine_power_pdf(Basis<T>::about(mirrored(v)).to_local(l), exponent(p));
+    const T lobe = cosine_power_pdf(Basis<T>::about(mirrored(v)).to_local(l), sampled_exponent(p));
     return mix_pdfs(share(p), lobe, wrapped_pdf(l));
   }
 
@@ -54,6 +54,12 @@ struct Phong {
   template <class T>
   SK_HD static T exponent(const Parameters<T>& p) {
     return p.as_published ? p.shininess * T(0.25) : p.shininess;
+  }
+
+  /// From 1 up, the sampled lobe fades to its edge instead of ending in a step.
+  template <class T>
+  SK_HD static T sampled_exponent(const Parameters<T>& p) {
+    return max(exponent(p), T(1));
   }
 
   template <class T>

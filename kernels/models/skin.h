@@ -42,7 +42,7 @@ struct Skin {
   template <class T>
   SK_HD static Rgb<T> eval(const Parameters<T>& p, Vec3<T> l, Vec3<T> v) {
     const Vec3<T> h = halfway(l, v).h;
-    const Vec4<T> terms = p.lut.empty() ? formula(p, l.z, h) : look_up(p.lut, l.z, h.z);
+    const Vec4<T> terms = p.lut.empty() ? formula(p, l.z, h) : look_up(p.lut, l.z, h);
     return (p.albedo * Rgb<T>(terms) + p.specular * terms.w) * T(kInvPi);
   }
 
@@ -79,9 +79,10 @@ struct Skin {
   }
 
   template <class T>
-  SK_HD static Vec4<T> look_up(const Table& lut, T cosine, T halfway_cosine) {
-    return {lut.read(0, cosine, halfway_cosine), lut.read(1, cosine, halfway_cosine),
-            lut.read(2, cosine, halfway_cosine), lut.read(3, cosine, halfway_cosine)};
+  SK_HD static Vec4<T> look_up(const Table& lut, T cosine, Vec3<T> h) {
+    const T drop = select(h.z > T(0), (square(h.x) + square(h.y)) / (T(1) + abs(h.z)), T(1) - h.z);
+    return {lut.read(0, cosine, drop), lut.read(1, cosine, drop), lut.read(2, cosine, drop),
+            lut.read(3, cosine, drop)};
   }
 
   /// Never 1: an artist's table may hold light anywhere.

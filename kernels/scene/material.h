@@ -33,6 +33,7 @@ struct Material {
   const TextureBinding* bindings;
   int binding_count;
   int model;                 ///< Its position in AllModels.
+  int shown_slot;            ///< Seen as it is, whatever the light, or kNoSlot.
   int vertex_color_slot;     ///< Multiplied by the mesh's colours, or kNoSlot.
   int world_direction_slot;  ///< Turned from world space into the local frame, or kNoSlot.
   bool has_normal_map;

@@ -18,7 +18,9 @@ SK_HD inline Illumination illuminate(const Light& light, const Vec3f& position) 
 
 template <class T>
 SK_HD inline Rgbf direct_light(const Frame& frame, const Surface& surface) {
-  Rgbf radiance = surface.slots[kEmissionSlot];
+  const int shown = surface.material->shown_slot;
+  Rgbf radiance =
+      surface.slots[kEmissionSlot] + (shown == kNoSlot ? Rgbf(0) : surface.slots[shown]);
   SK_NO_UNROLL
   for (uint32_t i = 0; i < frame.light_count; ++i) {
     const Illumination light = illuminate(load(frame.lights + i), surface.position);

@@ -15,12 +15,13 @@ class Models : public DeviceTest {
                Precision precision, const Vectors& lights, const Vectors& views) {
     AssetCache assets(device(), {});
     const ModelSetup setup = set_up_model(model, parameters, assets);
-    return ModelRunner(device()).run(*setup.model, setup.arguments, ModelFunction::kEval, precision,
-                                     lights, views);
+    return ModelRunner(device()).run(setup.model->kernel, setup.arguments, ModelFunction::kEval,
+                                     precision, lights, views);
   }
 
   void expect_reference_values(Precision precision, double absolute, double relative) {
     for (const ReferenceCase& test : reference_cases()) {
+      if (test.computed_in_f32 && precision == Precision::kF64) continue;
       const Vectors values =
           eval(test.model, test.assignments(), precision, test.lights, test.views);
       for (size_t i = 0; i < values.size(); ++i) {
@@ -66,7 +67,7 @@ TEST_P(Models, AreFiniteAndNonNegativeAtEveryExtreme) {
       }
       for (const Precision precision : kPrecisions) {
         const Vectors values =
-            runner.run(model, arguments, ModelFunction::kEval, precision, lights, views);
+            runner.run(model.kernel, arguments, ModelFunction::kEval, precision, lights, views);
         const auto bad = std::ranges::find_if(values, [](const Vec3d& v) {
           return any(isnan(v)) || any(isinf(v)) || max_component(-v) > 0;
         });

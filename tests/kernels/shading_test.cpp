@@ -54,7 +54,7 @@ cameras: [{position: [0.3, 2, 2], fov_y: 50}])");
       const Vec3d point = picture.back_project(pixel, depth);
       const Vec3d to_light = Vec3d(0.5, 2, -1.5) - point;
       const Vec3d value =
-          ModelRunner(*cpu).run(model, model.default_arguments(), ModelFunction::kEval,
+          ModelRunner(*cpu).run(model.kernel, model.default_arguments(), ModelFunction::kEval,
                                 Precision::kF64, Vectors{world_to_plane(unit(to_light))},
                                 Vectors{world_to_plane(unit(picture.camera.position - point))})[0];
       const Vec3d expected =

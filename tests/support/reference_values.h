@@ -14,6 +14,7 @@ struct ReferenceCase {
   std::vector<Vec3d> lights;
   std::vector<Vec3d> views;
   std::vector<Vec3d> values;
+  bool computed_in_f32;
 
   [[nodiscard]] std::vector<std::string> assignments() const {
     std::vector<std::string> result;
@@ -29,7 +30,12 @@ inline std::vector<ReferenceCase> reference_cases() {
     if (!file.path().string().ends_with("_values.json")) continue;
     const Json document = Json::parse(read_file(file));
     for (const Json& entry : document["cases"]) {
-      cases.push_back({entry["model"], entry["params"], {}, {}, {}});
+      cases.push_back({entry["model"],
+                       entry["params"],
+                       {},
+                       {},
+                       {},
+                       document.value("precision", "f64") == "f32"});
       for (const auto& row : entry["rows"].get<std::vector<std::array<double, 9>>>()) {
         cases.back().lights.emplace_back(row[0], row[1], row[2]);
         cases.back().views.emplace_back(row[3], row[4], row[5]);

@@ -3,27 +3,6 @@
 #include <glm/matrix.hpp>
 
 namespace shadekiln {
-namespace {
-
-class PictureSink final : public FrameSink {
- public:
-  [[nodiscard]] bool needs_pixels() const override { return true; }
-
-  std::function<void()> store(const Lane& lane) override {
-    return [this, &lane] {
-      for (size_t frame = 0; frame < lane.batch().frames.size(); ++frame) {
-        pictures.push_back(
-            {lane.batch().settings().image.size, lane.batch().frames[frame].camera, {}});
-        for (size_t i = 0; i < lane.outputs().size(); ++i)
-          pictures.back().images[lane.outputs()[i].output] = lane.image(i, frame);
-      }
-    };
-  }
-
-  std::vector<Picture> pictures;
-};
-
-}  // namespace
 
 std::vector<Vec2i> Picture::pixels() const {
   std::vector<Vec2i> all;
@@ -57,14 +36,6 @@ double Picture::depth_of_floor(const Vec2i& pixel, double height) const {
   return (height - start) / (back_project(pixel, 1).y - start);
 }
 
-double share_within(const Picture& a, const Picture& b, int steps) {
-  const auto close = std::ranges::count_if(a.pixels(), [&](const Vec2i& pixel) {
-    return all(lessThanEqual(glm::abs(Vec4<int>(a.rgb(pixel)) - Vec4<int>(b.rgb(pixel))),
-                             Vec4<int>(steps)));
-  });
-  return static_cast<double>(close) / (a.size.x * a.size.y);
-}
-
 testing::AssertionResult is_near(const Vec3d& actual, const Vec3d& expected, double absolute,
                                  double relative) {
   if (all(lessThanEqual(glm::abs(actual - expected), absolute + relative * glm::abs(expected))))
@@ -80,9 +51,10 @@ std::vector<Picture> RenderTest::render_on(Device& device, const std::string& ya
            "outputs={rgb: png, radiance: npy, depth: npy, normal: npy, instance: npy, mask: png}");
   }
   const Job job(std::move(document), path(""));
-  PictureSink sink;
-  Renderer(device, job, options).run(sink);
-  return std::move(sink.pictures);
+  std::vector<Picture> pictures;
+  for (RenderedFrame& frame : render_to_memory(device, job, options))
+    pictures.push_back({std::move(frame)});
+  return pictures;
 }
 
 std::string square_image(int side, int samples, const std::string& more_render_keys) {

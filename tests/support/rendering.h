@@ -1,30 +1,14 @@
 // Renders a job written in a test, and keeps its images in memory.
 #pragma once
 
-#include <cstring>
-
-#include "host/render/renderer.h"
+#include "host/render/memory_sink.h"
 #include "tests/support/fixtures.h"
 
 namespace shadekiln {
 
 using Rgba8 = Vec4<uint8_t>;
 
-struct Picture {
-  Vec2i size;
-  Camera camera;
-  std::map<Output, std::string> images;
-
-  template <class Pixel>
-  [[nodiscard]] Pixel at(Output output, const Vec2i& pixel) const {
-    Pixel value;
-    std::memcpy(
-        &value,
-        &images.at(output).at((static_cast<size_t>(pixel.y) * size.x + pixel.x) * sizeof(Pixel)),
-        sizeof(Pixel));
-    return value;
-  }
-
+struct Picture : RenderedFrame {
   [[nodiscard]] Rgba8 rgb(const Vec2i& pixel) const { return at<Rgba8>(Output::kRgb, pixel); }
   [[nodiscard]] Vec3d radiance(const Vec2i& pixel) const {
     return at<Vec3f>(Output::kRadiance, pixel);
@@ -43,9 +27,6 @@ struct Picture {
   /// Where that ray meets the plane y = `height`: its depth, which is negative behind the camera.
   [[nodiscard]] double depth_of_floor(const Vec2i& pixel, double height = 0) const;
 };
-
-/// The share of pixels whose rgb differs by at most `steps` in every channel.
-double share_within(const Picture& a, const Picture& b, int steps);
 
 testing::AssertionResult is_near(const Vec3d& actual, const Vec3d& expected, double absolute,
                                  double relative = 0);

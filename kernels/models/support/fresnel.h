@@ -5,10 +5,27 @@
 
 namespace shadekiln {
 
-/// Schlick 1994. `f0`, a scalar or a colour, is the reflectance at normal incidence.
-template <class Reflectance, class T>
-SK_HD inline Reflectance fresnel_schlick(const Reflectance& f0, T cosine) {
+/// Schlick 1994. `f0` is the reflectance at normal incidence.
+template <class T>
+SK_HD inline T fresnel_schlick(T f0, T cosine) {
   return f0 + (T(1) - f0) * pow5(T(1) - cosine);
+}
+
+/// F × visibility × D, with D last so that only a result too large to hold overflows. The fifth
+/// power is shared between the two factors: alone it underflows in f16 while D can still make it
+/// count.
+template <class T>
+SK_HD inline Rgb<T> schlick_reflection(const Rgb<T>& f0, T cosine, T visibility, T distribution) {
+  const T x = T(1) - cosine;
+  return f0 * visibility * distribution +
+         (T(1) - f0) * (x * (x * visibility)) * (x * (x * (x * distribution)));
+}
+
+/// 1 - (1 - cosine)⁵, factored so that it keeps its digits as the cosine nears 0.
+template <class T>
+SK_HD inline T schlick_complement(T cosine) {
+  const T x = T(1) - cosine;
+  return cosine * (T(1) + x * (T(1) + x) * (T(1) + square(x)));
 }
 
 /// Exact, for unpolarised light at a dielectric. `n` is the incident side's index over the far
@@ -18,12 +35,13 @@ template <class T>
 SK_HD inline T fresnel_dielectric(T n, T contrast, T cosine) {
   const T refracted_squared = contrast + square(n * cosine);
   const T refracted = sqrt(positive(refracted_squared));
-  const T across = contrast / nonzero(square(n * cosine + refracted));
+  const T across_sum = nonzero(n * cosine + refracted);
+  const T across = contrast / across_sum / across_sum;
   const T sum = nonzero(cosine + n * refracted);
-  const T along = contrast * (square(cosine / sum) * (T(1) + square(n)) - square(n / sum));
-  return select(refracted_squared > T(0) && cosine > T(0),
-                min(T(0.5) * (square(across) + square(along)), T(1)),
-                where(abs(contrast) > T(0), T(1)));
+  const T along = contrast / sum * (cosine * (cosine / sum) * (T(1) + square(n)) - n * (n / sum));
+  const T reflected = min(T(0.5) * (square(across) + square(along)), T(1));
+  return where(abs(contrast) > T(0),
+               select(refracted_squared > T(0) && cosine > T(0), reflected, T(1)));
 }
 
 /// The same, from the reflectance at normal incidence (Cook and Torrance 1982).

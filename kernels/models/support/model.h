@@ -34,6 +34,9 @@ struct ModelInfo {
   std::string_view formula;  ///< S = π × eval, in the notation of docs/models.md
   std::string_view citation;
   Laws laws{};
+  /// How many times more than other models its formula magnifies rounding in f32 and f64, if its
+  /// header can show that no rearrangement avoids it. `verify` allows for that, and says so.
+  double error_growth = 1;
   bool anisotropic = false;   ///< It depends on the tangent.
   bool emits_albedo = false;  ///< Its albedo is shown as it is, whatever the light.
 };

@@ -35,7 +35,15 @@ using AllModels = ModelList<
     Ggx,
     Pbr,
     Wrap,
-    Skin
+    Skin,
+    Ward,
+    AshikhminShirley,
+    GgxAniso,
+    Beckmann,
+    Burley,
+    Eon,
+    Sheen,
+    Unlit
 >;
 // clang-format on
 

@@ -1,0 +1,1 @@
+"""Shadekiln's Python tools."""

@@ -1,0 +1,1 @@
+"""One page on every shading model: its cost, accuracy and physical validity."""

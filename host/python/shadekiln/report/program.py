@@ -1,0 +1,75 @@
+"""Runs the built programs."""
+
+import json
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shadekiln.bench_results import InputError
+
+Floats = NDArray[np.float64]
+
+
+class Program:
+    def __init__(self, build: Path, device: str) -> None:
+        self.build = build.resolve()
+        self.device = device
+
+    def run(self, name: str, *arguments: str, allowed: tuple[int, ...] = (0,)) -> str:
+        try:
+            done = subprocess.run([self.build / name, *arguments], capture_output=True, text=True)
+        except OSError as error:
+            raise InputError(f"cannot run {self.build / name}: {error.strerror}") from error
+        if done.returncode not in allowed or (done.returncode != 0 and not done.stdout):
+            raise InputError(f"{name} {arguments[0]} failed: {done.stderr.strip()}")
+        return done.stdout
+
+    def models(self, names: list[str]) -> list[dict[str, Any]]:
+        """All of them if `names` is empty."""
+        queries = [[name] for name in names] or [[]]
+        return [
+            m for q in queries for m in json.loads(self.run("shadekiln", "models", *q, "--json"))
+        ]
+
+    def verify(self, names: list[str], result: Path) -> None:
+        options = [f"--model={name}" for name in names]
+        output = self.run(
+            "shadekiln", "verify", "--json", "--device", self.device, *options, allowed=(0, 1)
+        )
+        result.write_text(output)
+
+    def bench(self, names: list[str], repetitions: int, result: Path) -> None:
+        devices = "cpu" if self.device == "cpu" else "cuda|cpu"
+        self.run(
+            "shadekiln-bench",
+            f"--benchmark_filter=^(stream|registers|sample|frame)/({'|'.join(names)})/.*/({devices})/",
+            f"--benchmark_repetitions={repetitions}",
+            "--benchmark_min_time=0.01",
+            f"--benchmark_out={result}",
+        )
+
+    def eval(self, model: str, lights: Floats, view: Floats, *options: str) -> Floats:
+        """The mean over the channels, in the shape of `lights` without its last axis."""
+        flat = lights.reshape(-1, 3)
+        views = np.broadcast_to(view, lights.shape).reshape(-1, 3)
+        with tempfile.TemporaryDirectory() as folder:
+            given, result = Path(folder, "in.npy"), Path(folder, "out.npy")
+            np.save(given, np.hstack([flat, views]))
+            self.run(
+                "shadekiln", "eval", model, f"--directions={given}", f"--output={result}", *options
+            )
+            values: Floats = np.load(result).mean(axis=1).reshape(lights.shape[:-1])
+        return values
+
+    def render(self, job: dict[str, Any]) -> list[bytes]:
+        """Each frame's PNG."""
+        with tempfile.TemporaryDirectory() as folder:
+            file, out = Path(folder, "job.json"), Path(folder, "out")
+            file.write_text(json.dumps(job))
+            self.run("shadekiln", "render", str(file), "-o", str(out), "--device", self.device)
+            lines = (out / "manifest.jsonl").read_text().splitlines()
+            return [(out / json.loads(line)["files"]["rgb"]).read_bytes() for line in lines]

@@ -1,0 +1,45 @@
+#include "host/render/memory_sink.h"
+
+namespace shadekiln {
+namespace {
+
+class MemorySink final : public FrameSink {
+ public:
+  [[nodiscard]] bool needs_pixels() const override { return true; }
+
+  std::function<void()> store(const Lane& lane) override {
+    return [this, &lane] {
+      for (size_t frame = 0; frame < lane.batch().frames.size(); ++frame) {
+        frames.push_back(
+            {lane.batch().settings().image.size, lane.batch().frames[frame].camera, {}});
+        for (size_t i = 0; i < lane.outputs().size(); ++i)
+          frames.back().images[lane.outputs()[i].output] = lane.image(i, frame);
+      }
+    };
+  }
+
+  std::vector<RenderedFrame> frames;
+};
+
+}  // namespace
+
+std::vector<RenderedFrame> render_to_memory(Device& device, const Job& job,
+                                            const RenderOptions& options) {
+  MemorySink sink;
+  Renderer(device, job, options).run(sink);
+  return std::move(sink.frames);
+}
+
+double share_within(const RenderedFrame& a, const RenderedFrame& b, int steps) {
+  const int pixels = a.size.x * a.size.y;
+  int close = 0;
+  for (int i = 0; i < pixels; ++i) {
+    const auto color = [&](const RenderedFrame& frame) {
+      return Vec4<int>(frame.at<Vec4<uint8_t>>(Output::kRgb, {i % a.size.x, i / a.size.x}));
+    };
+    close += all(lessThanEqual(glm::abs(color(a) - color(b)), Vec4<int>(steps))) ? 1 : 0;
+  }
+  return static_cast<double>(close) / pixels;
+}
+
+}  // namespace shadekiln
