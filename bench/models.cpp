@@ -1,7 +1,9 @@
 // The workload "eval": every model at every precision, timed in four ways.
 #include "bench/model_loops.h"
 #include "bench/suite.h"
+#include "host/render/hit_storage.h"
 #include "host/render/pack_batch.h"
+#include "kernels/scene/hit_tiles.h"
 #include "kernels/shade/shade.h"
 
 namespace shadekiln {
@@ -100,23 +102,22 @@ lights:
     Staging staging;
     const PackedBatch packed = pack_batch(batch, device, staging);
     const size_t pixels = packed.view.pixel_index(packed.view.frame_count, {0, 0});
-    std::byte* memory = bench_memory(
-        device, pixels * (sizeof(Hit) + 4) + 4 * raster_scratch_size(packed.meshes[0]));
-    const ShadePass pass{
-        .batch = packed.view,
-        .hits = {reinterpret_cast<Hit*>(memory), packed.view.size, 1, {Vec2i(kSubpixels / 2)}},
-        .film = {Rgbf(0), true},
-        .images = {reinterpret_cast<Texel<uint8_t>*>(memory + pixels * sizeof(Hit)), nullptr,
-                   nullptr},
-        .sums = nullptr,
-        .sample_count = 1,
-        .first_sample = 0,
-        .sample_spacing = kSubpixels};
+    std::byte* memory = bench_memory(device, 4 * (pixels + raster_scratch_size(packed.meshes[0])));
+    HitStorage storage;
     const std::unique_ptr<Queue> queue = device.make_queue();
+    storage.reserve(device, *queue, packed.view.size, packed.view.frame_count, 1);
+    const ShadePass pass{.batch = packed.view,
+                         .hits = storage.view(kPixelCenter),
+                         .film = {Rgbf(0), true},
+                         .images = {reinterpret_cast<Texel<uint8_t>*>(memory), nullptr, nullptr},
+                         .sums = nullptr,
+                         .sample_count = 1,
+                         .first_sample = 0,
+                         .sample_spacing = kSubpixels};
     staging.upload(*queue);
-    queue->clear(memory, pixels * sizeof(Hit));
     rasterize(queue->executor(), packed.meshes[0], pass.hits,
-              reinterpret_cast<uint32_t*>(pass.images.rgba8 + pixels));
+              reinterpret_cast<uint32_t*>(memory) + pixels);
+    list_touched_tiles(queue->executor(), pass.hits, packed.view.frame_count);
 
     // The general kernel, which exists at every precision.
     time_kernel(state, *queue, 3 * covered_pixels(*queue, pass.hits.hits, pixels),

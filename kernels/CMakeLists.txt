@@ -9,6 +9,7 @@ shadekiln_kernel_sources(shadekiln_kernels
   eval/ggx_forms.cu
   eval/model_kernels.cu
   raster/rasterize.cu
+  scene/hit_tiles.cu
   shade/labels.cu
   shade/mip_levels.cu
   shade/shade.cu)

@@ -27,6 +27,8 @@ class WideHalf {
   SK_HD friend WideHalf max(WideHalf a, WideHalf b) { return b < a ? a : b; }
   SK_HD friend WideHalf abs(WideHalf a) { return max(a, -a); }
 
+  SK_HD friend WideHalf normalizing_power(WideHalf /*a*/) { return WideHalf(1); }
+
   template <class Function, class... Others>
   [[nodiscard]] SK_HD WideHalf map(const Function& function, Others... others) const {
     return WideHalf(function(value_, others.value_...));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/render/sample_pattern.h"
+#include "kernels/scene/hit_tiles.h"
 #include "kernels/shade/labels.h"
 
 namespace shadekiln {
@@ -63,7 +64,7 @@ std::string_view Lane::image(size_t output, size_t frame) const {
 void Lane::reserve(bool download) {
   const size_t pixels = pixels_per_frame() * batch_.frames.size();
   const int layers = wants_colors_ ? layers_per_pass(batch_.settings()) : 1;
-  hits_.reserve(device_, pixels * layers);
+  hits_.reserve(device_, *queue_, batch_.settings().image.size, batch_.frames.size(), layers);
   if (wants_colors_ && layers < batch_.settings().render.samples) sums_.reserve(device_, pixels);
   for (size_t i = 0; i < outputs_.size(); ++i) {
     images_[i].device.reserve(device_, pixels * bytes_per_pixel(outputs_[i]));
@@ -82,17 +83,25 @@ void Lane::render(Batch batch, bool download) {
   staging_.upload(*queue_);
   if (wants_colors_) render_colors(packed);
   if (wants_labels_) render_labels(packed);
+  clear_hits();
   for (size_t i = 0; download && i < outputs_.size(); ++i) {
     queue_->copy(images_[i].host.data(), images_[i].device.data(),
                  image(i, 0).size() * batch_.frames.size());
   }
 }
 
-void Lane::find_hits(const PackedBatch& packed, const HitBuffer& hits) {
-  queue_->clear(hits.hits,
-                pixels_per_frame() * batch_.frames.size() * hits.layer_count * sizeof(Hit));
+HitBuffer Lane::find_hits(const PackedBatch& packed, std::span<const Vec2i> offsets) {
+  clear_hits();
+  const HitBuffer hits = held_hits_.emplace(hits_.view(offsets));
   for (const MeshDraws& mesh : packed.meshes)
     rasterize(queue_->executor(), mesh, hits, raster_scratch_.data());
+  list_touched_tiles(queue_->executor(), hits, packed.view.frame_count);
+  return hits;
+}
+
+void Lane::clear_hits() {
+  if (held_hits_) clear_touched_tiles(queue_->executor(), *held_hits_);
+  held_hits_.reset();
 }
 
 void Lane::render_colors(const PackedBatch& packed) {
@@ -101,7 +110,7 @@ void Lane::render_colors(const PackedBatch& packed) {
   if (std::ssize(pattern_) != samples) pattern_ = sample_pattern(samples);
   ShadePass pass{
       .batch = packed.view,
-      .hits = {hits_.data(), packed.view.size, 0, {}},
+      .hits = hits_.view({}),
       .film = {settings.image.background, settings.image.transparent},
       .images = {device_images<Texel<uint8_t>>(Output::kRgb),
                  device_images<Texel<uint16_t>>(Output::kRgb),
@@ -112,17 +121,16 @@ void Lane::render_colors(const PackedBatch& packed) {
       .sample_spacing = kSubpixels / std::sqrt(static_cast<float>(samples)),
   };
   for (; pass.first_sample < samples; pass.first_sample += pass.hits.layer_count) {
-    pass.hits.layer_count = min(layers_per_pass(settings), samples - pass.first_sample);
-    std::copy_n(pattern_.begin() + pass.first_sample, pass.hits.layer_count, pass.hits.offsets);
-    find_hits(packed, pass.hits);
+    const int layers = min(layers_per_pass(settings), samples - pass.first_sample);
+    pass.hits = find_hits(packed, std::span(pattern_).subspan(pass.first_sample, layers));
     shade(queue_->executor(), pass, settings.render.precision, packed.detailed);
   }
 }
 
 void Lane::render_labels(const PackedBatch& packed) {
-  const HitBuffer centers{hits_.data(), packed.view.size, 1, {Vec2i(kSubpixels / 2)}};
   const bool already_found = wants_colors_ && batch_.settings().render.samples == 1;
-  if (!already_found) find_hits(packed, centers);
+  const HitBuffer centers =
+      already_found ? hits_.view(kPixelCenter) : find_hits(packed, kPixelCenter);
   write_labels(queue_->executor(), packed.view, centers,
                {device_images<float>(Output::kDepth), device_images<Vec3f>(Output::kNormal),
                 device_images<uint32_t>(Output::kInstance), device_images<uint8_t>(Output::kMask)});

@@ -2,6 +2,7 @@
 // batch is prepared and another is written while a third is on the device.
 #pragma once
 
+#include "host/render/hit_storage.h"
 #include "host/render/pack_batch.h"
 #include "kernels/shade/shade.h"
 
@@ -36,7 +37,9 @@ class Lane {
   template <class Pixel>
   [[nodiscard]] Pixel* device_images(Output output) const;
   void reserve(bool download);
-  void find_hits(const PackedBatch& packed, const HitBuffer& hits);
+  /// Replaces the hits that the buffer holds.
+  HitBuffer find_hits(const PackedBatch& packed, std::span<const Vec2i> offsets);
+  void clear_hits();
   void render_colors(const PackedBatch& packed);
   void render_labels(const PackedBatch& packed);
 
@@ -46,7 +49,8 @@ class Lane {
   bool wants_labels_;
   Batch batch_;
   Staging staging_;
-  Buffer<Hit> hits_;
+  HitStorage hits_;
+  std::optional<HitBuffer> held_hits_;
   Buffer<uint32_t> raster_scratch_;
   Buffer<PixelSum> sums_;
   std::vector<Images> images_;

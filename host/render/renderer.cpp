@@ -46,7 +46,7 @@ size_t Renderer::batch_size(const SceneSpec& settings, bool downloads) const {
   if (options_.batch != 0) return std::min(options_.batch, batch_limit_);
   const size_t pixels = static_cast<size_t>(settings.image.size.x) * settings.image.size.y;
   // Enough work to fill the device, and no more: small batches overlap better and show progress.
-  const size_t hits_wanted = device_.is_gpu() ? size_t{1} << 25U : size_t{1} << 22U;
+  const size_t hits_wanted = device_.is_gpu() ? size_t{1} << 26U : size_t{1} << 22U;
   size_t frames = hits_wanted / (pixels * layers_per_pass(settings));
   if (downloads) {
     constexpr size_t kMaxDownloadBytes = size_t{64} << 20U;

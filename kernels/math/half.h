@@ -57,6 +57,10 @@ class Half {
   SK_HD friend bool operator>(Half a, Half b) { return b < a; }
   SK_HD friend Half operator-(Half a) { return from_bits(a.bits_ ^ 0x8000U); }
   SK_HD friend Half abs(Half a) { return from_bits(a.bits_ & 0x7fffU); }
+  /// The power of two that brings a positive number to between 1 and 2, or as near as it can.
+  SK_HD friend Half normalizing_power(Half a) {
+    return from_bits(0x7800U - (min(max(a, Half(0x1p-14)), Half(0x1p14)).bits_ & 0x7c00U));
+  }
   SK_HD Half& operator+=(Half other) { return *this = *this + other; }
 
   /// Applies an f32 function and rounds its result.

@@ -61,6 +61,10 @@ class Half2 {
   SK_HD friend Mask2 operator>(Half2 a, Half2 b) { return b < a; }
   SK_HD friend Half2 operator-(Half2 a) { return bit_cast<Half2>(a.bits_ ^ 0x80008000U); }
   SK_HD friend Half2 abs(Half2 a) { return bit_cast<Half2>(a.bits_ & 0x7fff7fffU); }
+  SK_HD friend Half2 normalizing_power(Half2 a) {
+    return bit_cast<Half2>(0x78007800U -
+                           (min(max(a, Half2(0x1p-14)), Half2(0x1p14)).bits_ & 0x7c007c00U));
+  }
   SK_HD friend Half2 select(Mask2 mask, Half2 yes, Half2 no) {
     return bit_cast<Half2>((yes.bits_ & mask.bits) | (no.bits_ & ~mask.bits));
   }

@@ -83,10 +83,10 @@ SK_HD inline DirectionAndLength<T> direction_and_length(const Vec3<T>& v) {
     return {v * inverse, squared * inverse};
   } else {
     // The square of anything below 0.008 is subnormal in f16, so scale first.
-    const T scale = max_magnitude(v);
-    const Vec3<T> scaled = v / nonzero(scale);
+    const T scale = normalizing_power(max_magnitude(v));
+    const Vec3<T> scaled = v * scale;
     const T length = sqrt(dot(scaled, scaled));
-    return {scaled / nonzero(length), length * scale};
+    return {scaled / nonzero(length), length * normalizing_power(scale)};
   }
 }
 

@@ -6,12 +6,6 @@
 
 namespace shadekiln {
 
-/// The clusters in which the first kernel found triangles for the second.
-struct DeferredClusters {
-  uint32_t* count;
-  uint32_t* entries;  ///< draw × the mesh's cluster count + cluster
-};
-
 struct ClusterTask {
   Draw draw;
   const Vec3f* positions;

@@ -29,18 +29,18 @@ struct DrawLargeTriangles {
 
   MeshDraws mesh_draws;
   HitBuffer hits;
-  DeferredClusters deferred;
+  AppendList deferred;
   uint32_t block_count;
 
   SK_HD void operator()(Block<kLanes> block, Shared& shared) const {
-    const uint32_t clusters = *deferred.count;
+    const uint32_t clusters = deferred.size();
     if (clusters == 0) return;
     // A few clusters would leave most blocks idle, so then each is split into bands of rows.
     const int wanted_bands = static_cast<int>(divide_rounding_up(2 * block_count, clusters));
     const int rows = max(divide_rounding_up(hits.size.y, wanted_bands), kMinBandRows);
     const uint32_t items = clusters * divide_rounding_up(hits.size.y, rows);
     for (uint32_t item = block.index.x; item < items; item += block_count) {
-      const uint32_t entry = deferred.entries[item % clusters];
+      const uint32_t entry = deferred[item % clusters];
       const uint32_t per_draw = mesh_draws.mesh.cluster_count;
       const int first_row = static_cast<int>(item / clusters) * rows;
       draw_cluster(block, ClusterTask::of(mesh_draws, entry / per_draw, entry % per_draw),
@@ -63,7 +63,8 @@ struct DrawLargeTriangles {
     });
     for (int i = 0; i < shared.polygon_count; ++i) {
       for (int layer = 0; layer < hits.layer_count; ++layer) {
-        fill(block, shared.polygons[i], band, task.target(hits, layer), shared.spans);
+        fill(block, task.draw.frame, shared.polygons[i], band, task.target(hits, layer),
+             shared.spans);
       }
     }
     block.phase([](int /*lane*/) {});  // The next cluster replaces the polygons.
@@ -78,14 +79,17 @@ struct DrawLargeTriangles {
   }
 
   /// Each lane finds one row's span; then each warp fills whole rows, so that its writes coalesce.
-  SK_HD static void fill(Block<kLanes> block, const ScreenPolygon& polygon, Band band,
-                         const RasterTarget& target, Span* spans) {
+  SK_HD void fill(Block<kLanes> block, uint32_t frame, const ScreenPolygon& polygon, Band band,
+                  const RasterTarget& target, Span* spans) const {
     const int top = max(first_pixel_from(polygon.top, target.offset.y), band.first_row);
     const int end = min(first_pixel_from(polygon.bottom, target.offset.y), band.end_row);
     for (int first_row = top; first_row < end; first_row += kLanes) {
       const int rows = min(end - first_row, kLanes);
       block.phase([&](int lane) {
-        if (lane < rows) spans[lane] = polygon.span(first_row + lane, target.offset, target.width);
+        if (lane >= rows) return;
+        const int y = first_row + lane;
+        const Span span = spans[lane] = polygon.span(y, target.offset, target.width);
+        if (span.begin < span.end) hits.touch(frame, {span.begin, y}, {span.end - 1, y});
       });
       block.phase([&](int lane) {
         const DepthPlane plane = polygon.plane;

@@ -29,7 +29,8 @@ struct DrawSmallTriangles {
 
   MeshDraws mesh_draws;
   HitBuffer hits;
-  DeferredClusters deferred;
+  AppendList
+      deferred;  ///< Clusters for the second kernel: draw × the mesh's cluster count + cluster
 
   SK_HD void operator()(Block<kLanes> block, Shared& shared) const {
     const ClusterTask task = ClusterTask::of(mesh_draws, block.index.y, block.index.x);
@@ -59,8 +60,7 @@ struct DrawSmallTriangles {
     const Vec2i extent = bounds.high - bounds.low;
     if (!bounds.is_small()) {
       if (increment_in_block(shared.large_count) > 0) return;
-      deferred.entries[atomic_increment(*deferred.count)] =
-          block.index.y * mesh_draws.mesh.cluster_count + block.index.x;
+      deferred.append(block.index.y * mesh_draws.mesh.cluster_count + block.index.x);
     } else if (extent.x * extent.y > kMaxPixelsForOneLane * kSubpixels * kSubpixels) {
       shared.medium[increment_in_block(shared.medium_count)] = triangle;
     } else {
@@ -79,6 +79,7 @@ struct DrawSmallTriangles {
     for (int layer = 0; layer < (OneLayer ? 1 : hits.layer_count); ++layer) {
       const PixelBox box = PixelBox::of(bounds, hits.offsets[layer], hits.size);
       if (box.empty()) continue;
+      hits.touch(task.draw.frame, box.first, box.last);
       const DepthPlane plane =
           small_depth_plane(shared.exact[t.a], shared.exact[t.b], shared.exact[t.c],
                             task.draw.mirrored, task.first_number + triangle);

@@ -12,11 +12,6 @@ uint32_t draws_per_launch(const MeshDraws& mesh_draws) {
                min(mesh_draws.draw_count, kMaxGridRows));
 }
 
-struct ClearCount {
-  uint32_t* count;
-  SK_HD void operator()(size_t /*index*/) const { *count = 0; }
-};
-
 }  // namespace
 
 size_t raster_scratch_size(const MeshDraws& mesh_draws) {
@@ -25,14 +20,14 @@ size_t raster_scratch_size(const MeshDraws& mesh_draws) {
 
 void rasterize(const Executor& executor, const MeshDraws& mesh_draws, const HitBuffer& hits,
                uint32_t* scratch) {
-  const DeferredClusters deferred{scratch, scratch + 1};
+  const AppendList deferred{scratch};
   const uint32_t blocks_to_fill_device = executor.on_gpu ? 1024 : 64;
   const uint32_t step = draws_per_launch(mesh_draws);
   for (uint32_t first = 0; first < mesh_draws.draw_count; first += step) {
     const MeshDraws part{mesh_draws.mesh, mesh_draws.draws + first,
                          min(mesh_draws.draw_count - first, step)};
     const Grid clusters{part.mesh.cluster_count, part.draw_count};
-    launch_each(executor, 1, ClearCount{deferred.count});
+    launch_each(executor, 1, EmptyTheList{deferred});
     if (hits.layer_count == 1)
       launch(executor, clusters, DrawSmallTriangles<true>{part, hits, deferred});
     else launch(executor, clusters, DrawSmallTriangles<false>{part, hits, deferred});

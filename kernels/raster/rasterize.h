@@ -16,7 +16,7 @@ struct MeshDraws {
 /// The words of device memory that `rasterize` needs for its own use.
 size_t raster_scratch_size(const MeshDraws& mesh_draws);
 
-/// Adds to what `hits` holds, so clear it before the first mesh.
+/// Adds to what `hits` holds.
 void rasterize(const Executor& executor, const MeshDraws& mesh_draws, const HitBuffer& hits,
                uint32_t* scratch);
 

@@ -90,7 +90,8 @@ SK_HD inline void walk_box(Snapped a, Snapped b, Snapped c, const DepthPlane& pl
   const EdgeFunction ca = EdgeFunction::of(c, a, sign, start);
 
   // One loop rather than two: lanes whose boxes differ in shape then stay in step.
-  const int first_x = box.first.x + lane.x;
+  // A stamp starts at a multiple of its width, so that each of its rows is one sector of memory.
+  const int first_x = (box.first.x & -StepX) + lane.x;
   if (first_x > box.last.x) return;
   Vec2i pixel(first_x, box.first.y + lane.y);
   while (pixel.y <= box.last.y) {

@@ -1,6 +1,7 @@
 // What visibility hands to shading: the nearest triangle at each sample of each pixel.
 #pragma once
 
+#include "kernels/exec/append_list.h"
 #include "kernels/scene/batch_view.h"
 
 namespace shadekiln {
@@ -37,9 +38,35 @@ struct Hit {
 /// The most samples per pixel that one pass holds; more take several passes.
 inline constexpr int kMaxLayers = 8;
 
-/// For each frame, one image of hits for each sample position.
+/// A rectangle of one frame's pixels.
+struct Tile {
+  static constexpr uint32_t kWidth = 32;
+  static constexpr uint32_t kHeight = 16;
+  static constexpr uint32_t kPixels = kWidth * kHeight;
+
+  uint32_t frame;
+  Vec2i corner;
+
+  /// Each run of 32 is a patch of 8 × 4 pixels, which mostly share triangles and materials.
+  [[nodiscard]] SK_HD Vec2i pixel(uint32_t i) const {
+    return corner + Vec2i(i / 32 % 4 * 8 + i % 8, i / 128 * 4 + i / 8 % 4);
+  }
+};
+
+SK_HD inline uint32_t tiles_per_row(const Vec2i& size) {
+  return divide_rounding_up<uint32_t>(size.x, Tile::kWidth);
+}
+
+SK_HD inline uint32_t tiles_per_frame(const Vec2i& size) {
+  return tiles_per_row(size) * divide_rounding_up<uint32_t>(size.y, Tile::kHeight);
+}
+
+/// For each frame, one image of hits for each sample position. Between uses it is all zero.
+/// Whatever writes a hit also marks its tile as touched; see hit_tiles.h.
 struct HitBuffer {
   Hit* hits;
+  uint8_t* touched;  ///< For each tile
+  AppendList touched_list;
   Vec2i size;
   int layer_count;
   Vec2i offsets[kMaxLayers];  ///< Where in its pixel each layer's sample lies, in subpixels.
@@ -50,6 +77,27 @@ struct HitBuffer {
 
   [[nodiscard]] SK_HD Hit& at(uint32_t frame, int index, const Vec2i& pixel) const {
     return layer(frame, index)[pixel.y * size.x + pixel.x];
+  }
+
+  [[nodiscard]] SK_HD bool contains(const Vec2i& pixel) const {
+    return pixel.x < size.x && pixel.y < size.y;
+  }
+
+  [[nodiscard]] SK_HD Tile tile(uint32_t number) const {
+    const uint32_t in_frame = number % tiles_per_frame(size);
+    return {number / tiles_per_frame(size), Vec2i(in_frame % tiles_per_row(size) * Tile::kWidth,
+                                                  in_frame / tiles_per_row(size) * Tile::kHeight)};
+  }
+
+  /// Marks the tiles of the pixels from `first` to `last`.
+  SK_HD void touch(uint32_t frame, const Vec2<uint32_t>& first, const Vec2<uint32_t>& last) const {
+    const uint32_t start = frame * tiles_per_frame(size);
+    SK_NO_UNROLL
+    for (uint32_t y = first.y / Tile::kHeight; y <= last.y / Tile::kHeight; ++y) {
+      SK_NO_UNROLL
+      for (uint32_t x = first.x / Tile::kWidth; x <= last.x / Tile::kWidth; ++x)
+        set_flag(touched[start + y * tiles_per_row(size) + x]);
+    }
   }
 
   [[nodiscard]] SK_HD Vec2f position(int index, const Vec2i& pixel) const {

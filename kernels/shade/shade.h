@@ -16,10 +16,31 @@ struct ShadePass {
   int sample_count;
   int first_sample;      ///< The sample that the first layer holds.
   float sample_spacing;  ///< In subpixels.
+
+  // `OneSample` promises that sample_count is 1.
+
+  template <bool OneSample>
+  [[nodiscard]] SK_HD PixelSum sum_so_far(size_t index) const {
+    return OneSample || first_sample == 0 ? PixelSum{Rgbf(0), 0} : sums[index];
+  }
+
+  template <bool OneSample>
+  SK_HD void finish(size_t index, const PixelSum& sum) const {
+    if (OneSample) images.store(index, film.develop(sum, 1));
+    else if (first_sample + hits.layer_count < sample_count) sums[index] = sum;
+    else images.store(index, film.develop(sum, static_cast<float>(sample_count)));
+  }
+
+  /// For a pixel with no hit in this pass. `empty` is one with no hit in any.
+  template <bool OneSample>
+  SK_HD void leave_empty(size_t index, const DevelopedPixel& empty) const {
+    if (OneSample || hits.layer_count == sample_count) images.store(index, empty);
+    else finish<false>(index, sum_so_far<false>(index));
+  }
 };
 
-/// `detailed` is whether any material varies or uses its tangent. The pass that holds the last
-/// sample writes the images.
+/// The touched tiles must be listed. `detailed` is whether any material varies or uses its tangent.
+/// The pass that holds the last sample writes the images.
 void shade(const Executor& executor, const ShadePass& pass, Precision precision, bool detailed);
 
 }  // namespace shadekiln

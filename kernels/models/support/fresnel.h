@@ -35,10 +35,10 @@ template <class T>
 SK_HD inline T fresnel_dielectric(T n, T contrast, T cosine) {
   const T refracted_squared = contrast + square(n * cosine);
   const T refracted = sqrt(positive(refracted_squared));
-  const T across_sum = nonzero(n * cosine + refracted);
-  const T across = contrast / across_sum / across_sum;
-  const T sum = nonzero(cosine + n * refracted);
-  const T along = contrast / sum * (cosine * (cosine / sum) * (T(1) + square(n)) - n * (n / sum));
+  const T across = contrast / nonzero(square(n * cosine + refracted));
+  const T inverse_sum = finite(T(1) / (cosine + n * refracted));
+  const T along = contrast * inverse_sum *
+                  (cosine * (cosine * inverse_sum) * (T(1) + square(n)) - n * (n * inverse_sum));
   const T reflected = min(T(0.5) * (square(across) + square(along)), T(1));
   return where(abs(contrast) > T(0),
                select(refracted_squared > T(0) && cosine > T(0), reflected, T(1)));
@@ -48,8 +48,8 @@ SK_HD inline T fresnel_dielectric(T n, T contrast, T cosine) {
 template <class T>
 SK_HD inline T fresnel_dielectric(T f0, T cosine) {
   const T root = sqrt(f0);
-  return fresnel_dielectric((T(1) - root) / (T(1) + root), T(4) * root / square(T(1) + root),
-                            cosine);
+  const T inverse = T(1) / (T(1) + root);
+  return fresnel_dielectric((T(1) - root) * inverse, T(4) * root * square(inverse), cosine);
 }
 
 }  // namespace shadekiln

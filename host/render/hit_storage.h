@@ -1,0 +1,44 @@
+// The device memory behind a HitBuffer.
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "host/device/buffer.h"
+#include "kernels/scene/hit_buffer.h"
+
+namespace shadekiln {
+
+class HitStorage {
+ public:
+  /// Makes room, and queues the clearing of any memory that is new. Throws OutOfMemory.
+  void reserve(Device& device, Queue& queue, const Vec2i& size, size_t frames, int layers) {
+    const size_t tiles = frames * tiles_per_frame(size);
+    reserve_cleared(hits_, device, queue, frames * size.x * size.y * layers);
+    reserve_cleared(touched_, device, queue, tiles);
+    list_.reserve(device, 1 + tiles);
+    size_ = size;
+  }
+
+  [[nodiscard]] HitBuffer view(std::span<const Vec2i> offsets) const {
+    HitBuffer buffer{
+        hits_.data(), touched_.data(), {list_.data()}, size_, static_cast<int>(offsets.size()), {}};
+    std::ranges::copy(offsets, buffer.offsets);
+    return buffer;
+  }
+
+ private:
+  template <class T>
+  static void reserve_cleared(Buffer<T>& buffer, Device& device, Queue& queue, size_t size) {
+    if (size > buffer.size()) queue.clear(buffer.reserve(device, size), size * sizeof(T));
+  }
+
+  Buffer<Hit> hits_;
+  Buffer<uint8_t> touched_;
+  Buffer<uint32_t> list_;
+  Vec2i size_{0};
+};
+
+inline const std::array<Vec2i, 1> kPixelCenter{Vec2i(kSubpixels / 2)};
+
+}  // namespace shadekiln
