@@ -27,7 +27,10 @@ class YamlConverter {
   YamlConverter(const std::string& source, bool has_lines)
       : source_(std::make_shared<const std::string>(source)), has_lines_(has_lines) {}
 
-  Node parse(const std::string& text, const std::string& path) {
+  Node parse(const std::string& written, const std::string& path) {
+    // YAML allows a lone carriage return as a line break, and yaml-cpp does not.
+    std::string text = written;
+    if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
     try {
       std::vector<YAML::Node> documents = YAML::LoadAll(text);
       std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
