@@ -5,8 +5,13 @@ shadekiln_folder_sources(shadekiln-bench .)
 shadekiln_kernel_sources(shadekiln-bench model_loops.cu)
 target_link_libraries(shadekiln-bench PRIVATE shadekiln_host benchmark::benchmark)
 
-file(READ views.yaml views_job)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS views.yaml)
-file(CONFIGURE OUTPUT generated/views_job.h
-     CONTENT "#pragma once\ninline constexpr const char* kViewsJob = R\"(${views_job})\";\n")
+# The jobs are compiled in, so that the program runs from any folder.
+set(embedded "#pragma once\n")
+foreach(job views.yaml bunny_park.yaml ../scenes/cornell_box.yaml)
+  file(READ ${job} text)
+  get_filename_component(name ${job} NAME_WE)
+  string(APPEND embedded "inline constexpr const char* ${name}_yaml = R\"(${text})\";\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${job})
+endforeach()
+file(CONFIGURE OUTPUT generated/jobs.h CONTENT "${embedded}")
 target_include_directories(shadekiln-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -91,6 +91,7 @@ int main(int argc, char** argv) {
     benchmark::AddCustomContext(
         "gpu", gpu.why_not_gpu.empty() ? gpu.device->name() : "none; " + gpu.why_not_gpu);
     shadekiln::register_models();
+    shadekiln::register_tracing();
     shadekiln::register_views();
     benchmark::RunSpecifiedBenchmarks();
   } catch (const std::exception& error) {

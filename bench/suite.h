@@ -41,6 +41,7 @@ const std::filesystem::path& scratch_folder();
 void time_job(benchmark::State& state, Device& device, const Job& job);
 
 void register_models();
+void register_tracing();
 void register_views();
 
 }  // namespace shadekiln

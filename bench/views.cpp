@@ -1,7 +1,7 @@
 // The workload "views": many cameras around one mesh, through the code that `render` uses.
 #include "bench/meshes.h"
 #include "bench/suite.h"
-#include "views_job.h"
+#include "jobs.h"
 
 namespace shadekiln {
 
@@ -11,7 +11,7 @@ void register_views() {
       register_on_devices(
           fmt::format("views/{}/{}", mesh, size), [=](benchmark::State& state, Device& device) {
             const int views = device.is_gpu() ? 2048 * (1024 / size) : 16;
-            Node document = parse_document(kViewsJob, "views.yaml");
+            Node document = parse_document(views_yaml, "views.yaml");
             assign(document, "objects.0.mesh=" + to_text(workload_mesh(mesh).string()));
             assign(document, fmt::format("image={{width: {0}, height: {0}}}", size));
             assign(document, fmt::format("cameras.0.sphere={}", views));

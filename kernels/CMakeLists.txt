@@ -8,11 +8,16 @@ add_library(shadekiln_kernels STATIC exec/cpu_threads.cpp)
 shadekiln_kernel_sources(shadekiln_kernels
   eval/ggx_forms.cu
   eval/model_kernels.cu
+  exec/primitives.cu
   raster/rasterize.cu
   scene/hit_tiles.cu
   shade/labels.cu
   shade/mip_levels.cu
-  shade/shade.cu)
+  shade/shade.cu
+  shade/shade_paths.cu
+  shade/shadow_label.cu
+  trace/bvh_build.cu
+  trace/trace_view.cu)
 target_include_directories(shadekiln_kernels
   PUBLIC ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(shadekiln_kernels PUBLIC glm::glm shadekiln_options PRIVATE TBB::tbb)

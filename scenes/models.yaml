@@ -1,6 +1,6 @@
-# Our own shapes under every shading model: one picture for each.
+# Our own shapes under every shading model: one picture for each. Direct light only, so it is quick on a CPU.
 image: {width: 512, height: 512, background: [0.02, 0.022, 0.028]}
-render: {samples: 16}
+render: {samples: 8}
 objects:
   - shape: knot
     translate: [0, 0.25, -0.3]

@@ -108,7 +108,7 @@ ModelArguments rounded_arguments(const ModelEntry& model, ModelArguments argumen
   for (size_t slot = 0; slot < model.parameters.size(); ++slot) {
     for (int i = 0; i < 3; ++i) {
       double& value = arguments.slots[slot][i];
-      value = round_to(precision, value);
+      value = round_to(precision, precision == Precision::kF16 ? min(value, 65504.0) : value);
       if (value > model.parameters[slot].high) value -= ulp_at(precision, value);
       if (value < model.parameters[slot].low) value += ulp_at(precision, value);
     }

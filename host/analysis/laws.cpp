@@ -56,6 +56,14 @@ size_t count_invalid(const Vectors& values) {
   });
 }
 
+LightGrid grid_for(ModelUnderTest& tested, const ModelArguments& arguments, const Vec3d& view) {
+  if (!tested.model().info.transmits) return LightGrid(view);
+  // The centre of the sampler's last lobe.
+  const Vec3d refracted =
+      tested.run(arguments, ModelFunction::kSample, Precision::kF64, {{0, 0, 1 - 1e-9}}, {view})[0];
+  return LightGrid(view, refracted.z < 0 ? unit(refracted) : Vec3d(0, 0, -1));
+}
+
 class LawChecker {
  public:
   LawChecker(ModelUnderTest& tested, size_t samples)
@@ -75,7 +83,11 @@ class LawChecker {
       const Vectors d = run(ModelFunction::kDistribution, normals_.directions, normals_.directions);
       record(kNormalisedD, true, std::abs(normals_.integrate(d).x - 1), "");
     }
-    for (const auto& [view, grid] : grids_) check_view(view, grid);
+    if (model_.is_delta(set.arguments)) return;
+    for (const auto& [view, grid] : grids_) {
+      if (model_.info.transmits) check_view(view, grid_for(tested_, set.arguments, view));
+      else check_view(view, grid);
+    }
   }
 
   std::vector<LawResult> results;
@@ -131,7 +143,7 @@ class LawChecker {
     record(kNormalisedPdf, true, std::abs(grid.integrate(densities).x - 1), place);
     std::vector<double> expected(LightGrid::kBins);
     for (size_t node = 0; node < values.size(); ++node) {
-      expected[LightGrid::bin_of_node(node)] +=
+      expected[grid.bins[node]] +=
           densities[node].x * grid.weights[node] * static_cast<double>(samples_);
       if (densities[node].x > 0) values[node] = Vec3d(0);
     }
@@ -168,7 +180,7 @@ std::vector<LawResult> check_laws(ModelUnderTest& tested, const std::vector<Para
 Vec3d directional_albedo(ModelUnderTest& tested, const ModelArguments& arguments,
                          double view_cosine) {
   const Vec3d view = direction_at_cosine(view_cosine);
-  const LightGrid grid(view);
+  const LightGrid grid = grid_for(tested, arguments, view);
   return grid.integrate(tested.run(arguments, ModelFunction::kEval, Precision::kF64,
                                    grid.directions, Vectors(grid.directions.size(), view)));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/analysis/model_runner.h"
+#include "kernels/math/basis.h"
 
 namespace shadekiln {
 
@@ -19,22 +20,27 @@ struct Nodes {
 /// falls inside a cell.
 class LightGrid : public Nodes {
  public:
-  static constexpr int kMeridians = 256;
-  static constexpr int kRowsAbove = 96;
-  static constexpr int kRows = kRowsAbove + 32;
-  /// A bin of the chi-square test is this many rows by twice as many meridians.
-  static constexpr int kBinRows = 8;
-  static constexpr int kBins = (kRows / kBinRows) * (kMeridians / (2 * kBinRows));
+  static constexpr int kSectors = 16;
+  static constexpr int kRingsAbove = 12;
+  static constexpr int kRingsBelow = 4;
+  /// Of the chi-square test
+  static constexpr int kBins = kSectors * (kRingsAbove + kRingsBelow);
 
-  explicit LightGrid(const Vec3d& view);
+  /// For a model that refracts, the directions below the horizon are instead laid out about
+  /// `refracted`, and more finely.
+  explicit LightGrid(const Vec3d& view, const std::optional<Vec3d>& refracted = {});
 
-  [[nodiscard]] static int bin_of_node(size_t node);
   [[nodiscard]] int bin_of(const Vec3d& light) const;
 
+  std::vector<int> bins;  ///< Of each node
+
  private:
+  void add_reflections(bool below);
+  void add_refractions(const Basis<double>& about);
   [[nodiscard]] double horizon_angle(const Vec2d& azimuth) const;
 
   Vec3d view_;
+  std::optional<Basis<double>> refracted_;
 };
 
 /// Normals over the upper hemisphere, with the cosine in their weights. `rows` is a multiple of 8.

@@ -29,6 +29,8 @@ Json describe(const Job& job, const Device& device) {
          "world space, on the camera's side; 0 where nothing is hit; as png or png16, (n + 1) / 2 "
          "and black where nothing is hit"},
         {"instance", "the object's id; 0 where nothing is hit"},
+        {"shadow",
+         "the share of direct light that does not reach the surface; as png or png16, white is 1"},
         {"mask", "0 where nothing is hit; elsewhere 255 as png and 1 as npy"}}},
   };
 }

@@ -66,6 +66,13 @@ std::string normal_png(const ImageView<float>& normal) {
   });
 }
 
+template <class Integer>
+std::string fraction_png(const ImageView<float>& image) {
+  return converted_png<Integer>(image, [&](size_t i) {
+    return std::round(image.data[i] * std::numeric_limits<Integer>::max());
+  });
+}
+
 std::string as_npy(Output output, std::string_view pixels, const Vec2i& size) {
   std::vector<size_t> shape{static_cast<size_t>(size.y), static_cast<size_t>(size.x)};
   if (output == Output::kRadiance || output == Output::kNormal) shape.push_back(3);
@@ -87,6 +94,9 @@ EncodedOutput encode_output(const OutputSpec& spec, std::string_view pixels, con
   if (spec.output == Output::kDepth) return depth_png(view_of<float>(pixels, size), spec.scale);
   if (spec.output == Output::kNormal) {
     return {(deep ? normal_png<uint16_t> : normal_png<uint8_t>)(view_of<float>(pixels, size))};
+  }
+  if (spec.output == Output::kShadow) {
+    return {(deep ? fraction_png<uint16_t> : fraction_png<uint8_t>)(view_of<float>(pixels, size))};
   }
   if (spec.output == Output::kInstance) {
     const auto ids = view_of<uint32_t>(pixels, size);

@@ -15,6 +15,21 @@ glm::dmat3 axes_facing(const Vec3d& forward, const Vec3d& up) {
   return {right, cross(forward, right), forward};
 }
 
+glm::dmat3 rotation_from_degrees(const Vec3d& degrees) {
+  glm::dmat3 rotation(1);
+  for (int axis = 0; axis < 3; ++axis) {
+    const double half_turns = std::fmod(degrees[axis], 360) / 180;
+    const int a = (axis + 1) % 3;
+    const int b = (axis + 2) % 3;
+    glm::dmat3 step(1);
+    step[a][a] = step[b][b] = cos_pi(half_turns);
+    step[a][b] = sin_pi(half_turns);
+    step[b][a] = -step[a][b];
+    rotation = step * rotation;
+  }
+  return rotation;
+}
+
 Vec3d direction_from_angles(double azimuth, double elevation) {
   const double around = std::fmod(azimuth, 360) / 180;
   const double above = elevation / 180;

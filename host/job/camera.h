@@ -27,6 +27,9 @@ struct Camera {
 /// `up` is turned as if it had come there from the +z side.
 glm::dmat3 axes_facing(const Vec3d& forward, const Vec3d& up);
 
+/// About the world's x, then y, then z axis. Right angles are exact.
+glm::dmat3 rotation_from_degrees(const Vec3d& degrees);
+
 /// In degrees. Azimuth 0 is +z and 90 is +x.
 Vec3d direction_from_angles(double azimuth, double elevation);
 

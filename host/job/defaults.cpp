@@ -5,16 +5,17 @@
 namespace shadekiln {
 namespace {
 
-// The lights follow the camera, so that every view is well lit: a key, a fill and a rim.
-// At distance 3, a 40 degree view just holds the unit sphere.
+// The studio is fixed in the world, so that the views of an asset agree with each other: even light
+// from all around, a soft key, and a fill from behind and below. At distance 3, a 40 degree view
+// just holds the unit sphere.
 constexpr const char* kDefaults = R"({
   "seed": 0,
   "image": {"width": 512, "height": 512, "background": "transparent", "tonemap": "none"},
-  "render": {"method": "raster", "samples": 4, "bounces": 0, "precision": "f32"},
+  "render": {"method": "raster", "samples": 4, "shadows": true, "bounces": 0, "precision": "f32"},
   "lights": [
-    {"type": "directional", "space": "camera", "from": [-0.6, 0.7, 0.8], "irradiance": 2.3},
-    {"type": "directional", "space": "camera", "from": [0.8, -0.2, 0.7], "irradiance": 0.7},
-    {"type": "directional", "space": "camera", "from": [0.7, 0.6, -0.6], "irradiance": 1.0}],
+    {"type": "environment", "radiance": 0.25},
+    {"type": "directional", "from": [-0.55, 0.75, 0.6], "irradiance": 1.9, "angular_size": 25},
+    {"type": "directional", "from": [0.6, -0.15, -0.75], "irradiance": 1.2, "angular_size": 40}],
   "cameras": [{"sphere": 24, "distance": 3, "fov_y": 40}],
   "outputs": {"rgb": "png"}
 })";

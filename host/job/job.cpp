@@ -44,7 +44,7 @@ Job::Job(Node document, const std::filesystem::path& base, std::string source)
   axes_ = expand_sweeps(*root_, base);
   refuse_sweeps_in(*root_->find("seed"));
   refuse_sweeps_in(*root_->find("outputs"));
-  (void)job.at("seed").integer(0, INT64_MAX);
+  seed_ = job.at("seed").integer(0, INT64_MAX);
   outputs_ = read_outputs(job.at("outputs"));
   check_sweeps();
 }
@@ -85,14 +85,22 @@ SceneSpec Job::read(const std::vector<size_t>& steps) const {
 }
 
 Variant Job::variant(uint64_t index) const {
-  Variant variant{index, std::vector<size_t>(axes_.size()), 0, {}};
+  Variant variant{index,
+                  std::vector<size_t>(axes_.size()),
+                  0,
+                  {},
+                  hash_bytes("", seed_),
+                  std::ranges::count(outputs_, Output::kShadow, &OutputSpec::output) > 0};
   for (size_t axis = axes_.size(); axis-- > 0; index /= axes_[axis].size()) {
     variant.steps[axis] = index % axes_[axis].size();
     const uint64_t step_hash = axes_[axis].step_hashes[variant.steps[axis]];
-    variant.hash =
-        hash_bytes({reinterpret_cast<const char*>(&step_hash), sizeof(step_hash)}, variant.hash);
+    const std::string_view bytes(reinterpret_cast<const char*>(&step_hash), sizeof(step_hash));
+    variant.hash = hash_bytes(bytes, variant.hash);
+    if (std::ranges::count(axes_[axis].sweeps, "mesh", &Node::key) > 0)
+      variant.seed = hash_bytes(bytes, variant.seed);
   }
   variant.scene = read(variant.steps);
+
   return variant;
 }
 

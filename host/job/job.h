@@ -13,6 +13,11 @@ struct Variant {
   std::vector<size_t> steps;  ///< Its position along each axis.
   uint64_t hash;              ///< Of its swept values.
   SceneSpec scene;
+  /// The job's, mixed with the swept meshes and no other swept value: a sweep over models or lights
+  /// then
+  /// has the same noise in every picture, and gives paired images.
+  uint64_t seed;
+  bool wants_shadow_label;
 };
 
 class Job {
@@ -49,6 +54,7 @@ class Job {
   mutable InputFiles files_;
   std::map<std::string, std::filesystem::path> shared_files_;
   std::vector<OutputSpec> outputs_;
+  uint64_t seed_ = 0;
   uint64_t variant_count_ = 1;
   uint64_t view_count_ = 0;
 };

@@ -21,11 +21,7 @@ TextureSpec read_texture(const Value& value, InputFiles& files) {
     texture.srgb = space->choice("color_space", {"linear", "srgb"}) == 1;
   }
   texture.flip_v = value.flag_or("flip_v", false);
-  if (const auto scale = value.find("uv_scale")) {
-    const std::vector<double> uv =
-        scale->is_list() ? scale->numbers(2) : std::vector(2, scale->number());
-    texture.uv_scale = {uv[0], uv[1]};
-  }
+  if (const auto scale = value.find("uv_scale")) texture.uv_scale = scale->pair();
   texture.tint = value.triple_or("tint", 1, kNotNegative);
   return texture;
 }

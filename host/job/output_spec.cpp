@@ -12,6 +12,7 @@ Names file_types_of(Output output) {
     case Output::kDepth: return {"npy", "exr", "png16"};
     case Output::kNormal: return {"npy", "exr", "png", "png16"};
     case Output::kInstance: return {"npy", "png16"};
+    case Output::kShadow: return {"png", "png16", "npy", "exr"};
     case Output::kMask: return {"png", "npy"};
   }
   return {};

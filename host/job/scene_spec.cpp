@@ -6,45 +6,30 @@ namespace shadekiln {
 namespace {
 
 ImageSpec read_image(const Value& value) {
-  value.allow_keys({"width", "height", "background", "tonemap"});
+  value.allow_keys({"width", "height", "background", "tonemap", "exposure"});
   ImageSpec image;
   image.size = {value.at("width").integer(1, kMaxImageSide),
                 value.at("height").integer(1, kMaxImageSide)};
   const Value background = value.at("background");
   if (background.is_word()) {
-    (void)background.choice("background", {"transparent"});
+    image.shows_environment = background.choice("background", {"transparent", "environment"}) == 1;
+    image.transparent = !image.shows_environment;
   } else {
     image.transparent = false;
     image.background = background.triple(kNotNegative);
   }
-  (void)value.at("tonemap").choice("tonemap", {"none"});
+  image.tone_map = value.choice_or("tonemap", ToneMap::kNone, {"none", "neutral", "aces", "agx"});
+  image.exposure = value.number_or("exposure", 0, {-64, 64});
   return image;
 }
 
 RenderSpec read_render(const Value& value) {
   value.allow_keys({"method", "samples", "shadows", "bounces", "precision"});
-  (void)value.at("method").choice("method", {"raster"});
-  (void)value.flag_or("shadows", false);
-  (void)value.at("bounces").integer(0, 0);
   return {
-      static_cast<int>(value.at("samples").integer(1, 65536)),
+      value.choice_or("method", Method::kRaster, {"raster", "trace"}),
+      static_cast<int>(value.at("samples").integer(1, 65536)), value.at("shadows").flag(),
+      static_cast<int>(value.at("bounces").integer(0, 1024)),
       static_cast<Precision>(value.at("precision").choice("precision", names_in(kPrecisionNames)))};
-}
-
-/// About the world's x, then y, then z axis. Right angles are exact.
-glm::dmat3 rotation_from_degrees(const Vec3d& degrees) {
-  glm::dmat3 rotation(1);
-  for (int axis = 0; axis < 3; ++axis) {
-    const double half_turns = std::fmod(degrees[axis], 360) / 180;
-    const int a = (axis + 1) % 3;
-    const int b = (axis + 2) % 3;
-    glm::dmat3 step(1);
-    step[a][a] = step[b][b] = cos_pi(half_turns);
-    step[a][b] = sin_pi(half_turns);
-    step[b][a] = -step[a][b];
-    rotation = step * rotation;
-  }
-  return rotation;
 }
 
 glm::dmat4x3 read_transform(const Value& object) {
@@ -58,8 +43,8 @@ glm::dmat4x3 read_transform(const Value& object) {
 }
 
 ObjectSpec read_object(const Value& value, uint32_t position, InputFiles& files) {
-  value.allow_keys(
-      {"mesh", "shape", "normalize", "normals", "scale", "rotate", "translate", "id", "material"});
+  value.allow_keys({"mesh", "shape", "normalize", "normals", "scale", "rotate", "translate", "id",
+                    "material", "shadow_catcher"});
   ObjectSpec object;
   const std::optional<Value> mesh = value.find("mesh");
   if (mesh.has_value() == value.find("shape").has_value())
@@ -73,6 +58,7 @@ ObjectSpec read_object(const Value& value, uint32_t position, InputFiles& files)
                         {"plane", "disc", "cube", "sphere", "cylinder", "cone", "torus", "knot"});
   }
   object.normalize = value.flag_or("normalize", false);
+  object.catches_shadows = value.flag_or("shadow_catcher", false);
   object.normals = value.choice_or("normals", NormalMode::kAuto, {"auto", "smooth", "flat"});
   object.transform = read_transform(value);
   object.id = value.integer_or("id", position + 1, 1, UINT32_MAX);
@@ -98,7 +84,11 @@ SceneSpec read_scene(const Value& job, InputFiles& files) {
     scene.objects.push_back(
         read_object(object, static_cast<uint32_t>(scene.objects.size()), files));
   }
-  scene.lights = read_lights(job.at("lights"));
+  scene.lights = read_lights(job.at("lights"), files);
+  if (scene.image.shows_environment &&
+      std::ranges::count(scene.lights, LightType::kEnvironment, &LightSpec::type) == 0) {
+    throw job.at("image").at("background").error("there is no environment light to show");
+  }
   scene.cameras = read_cameras(job.at("cameras"), scene.image.size, files);
   return scene;
 }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "host/job/camera.h"
+#include "host/job/light_spec.h"
 #include "host/job/material_spec.h"
-#include "kernels/scene/light.h"
+#include "kernels/encode/tone_map.h"
 
 namespace shadekiln {
 
@@ -12,13 +13,21 @@ inline constexpr int kMaxImageSide = 16384;
 struct ImageSpec {
   Vec2i size{512};
   bool transparent = true;
+  bool shows_environment = false;
   Vec3d background{0};
+  ToneMap tone_map = ToneMap::kNone;
+  double exposure = 0;  ///< In stops
 
   bool operator==(const ImageSpec&) const = default;
 };
 
+enum class Method : uint8_t { kRaster, kTrace };
+
 struct RenderSpec {
+  Method method = Method::kRaster;
   int samples = 4;
+  bool shadows = true;
+  int bounces = 0;
   Precision precision = Precision::kF32;
 
   bool operator==(const RenderSpec&) const = default;
@@ -35,18 +44,12 @@ struct ObjectSpec {
   FileReference mesh;
   bool is_swept_asset = false;  ///< If its mesh is bad, the job goes on without this variant.
   bool normalize = false;
+  bool catches_shadows = false;
   NormalMode normals = NormalMode::kAuto;
   glm::dmat4x3 transform;
   uint32_t id = 0;
   MaterialSpec material;
   const ModelEntry* default_model = nullptr;
-};
-
-struct LightSpec {
-  LightType type;
-  bool follows_camera;  ///< Its axes are then x right, y up and z towards the viewer.
-  Vec3d place;          ///< As in Light
-  Vec3d power;
 };
 
 struct SceneSpec {
@@ -59,8 +62,6 @@ struct SceneSpec {
 
 SceneSpec read_scene(const Value& job, InputFiles& files);
 
-// The parts of read_scene that have files of their own.
-std::vector<LightSpec> read_lights(const Value& lights);
 CameraSet read_cameras(const Value& cameras, const Vec2i& image_size, InputFiles& files);
 
 }  // namespace shadekiln

@@ -104,6 +104,12 @@ Vec3d Value::vector(Range range) const {
   return {values[0], values[1], values[2]};
 }
 
+Vec2d Value::pair(Range range) const {
+  if (!is_list()) return Vec2d(number(range));
+  const std::vector<double> values = numbers(2, range);
+  return {values[0], values[1]};
+}
+
 Vec3d Value::triple(Range range) const { return is_list() ? vector(range) : Vec3d(number(range)); }
 
 Vec3d Value::direction() const {

@@ -46,6 +46,8 @@ class Value {
   [[nodiscard]] std::vector<Value> list() const;
   [[nodiscard]] std::vector<double> numbers(size_t count, Range range = {}) const;
   [[nodiscard]] Vec3d vector(Range range = {}) const;
+  /// Two numbers, or one for both.
+  [[nodiscard]] Vec2d pair(Range range = {}) const;
   /// Three numbers, or one for all three.
   [[nodiscard]] Vec3d triple(Range range = {}) const;
   /// A vector other than zero, normalised.

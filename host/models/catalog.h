@@ -23,6 +23,9 @@ struct ModelEntry {
   /// Whether its claim to conserve energy covers these parameters.
   bool (*within_energy_bound)(const ModelArguments&);
 
+  /// Whether it is perfectly smooth with these parameters, and so has no eval and no pdf.
+  bool (*is_delta)(const ModelArguments&);
+
   [[nodiscard]] std::optional<int> find_slot(std::string_view parameter) const;
   [[nodiscard]] Names parameter_names() const;
   [[nodiscard]] ModelArguments default_arguments() const;

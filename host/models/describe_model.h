@@ -26,7 +26,8 @@ ModelEntry describe_model(int index, ModelKernel kernel) {
                    reference_eval<Model>,
                    HasDistribution<Model>,
                    nullptr,
-                   [](const ModelArguments&) { return true; }};
+                   [](const ModelArguments&) { return true; },
+                   [](const ModelArguments&) { return false; }};
   if constexpr (requires(Parameters p) { Model::bake(p, 0.0, 0.0); }) {
     entry.bake = [](const ModelArguments& arguments, double u, double v) {
       return Model::bake(read_parameters<Model, double>(arguments.slots, {}), u, v);
@@ -35,6 +36,11 @@ ModelEntry describe_model(int index, ModelKernel kernel) {
   if constexpr (requires(Parameters p) { Model::within_energy_bound(p); }) {
     entry.within_energy_bound = [](const ModelArguments& arguments) {
       return Model::within_energy_bound(read_parameters<Model, double>(arguments.slots, {}));
+    };
+  }
+  if constexpr (HasDeltaLobes<Model>) {
+    entry.is_delta = [](const ModelArguments& arguments) {
+      return Model::is_delta(read_parameters<Model, double>(arguments.slots, {}));
     };
   }
   return entry;

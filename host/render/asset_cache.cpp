@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "host/assets/image.h"
+#include "host/assets/light_tables.h"
 #include "host/assets/tables.h"
 #include "kernels/shade/mip_levels.h"
 
@@ -103,7 +104,8 @@ std::shared_ptr<const DeviceMesh> AssetCache::mesh(const ObjectSpec& object) {
         .triangle_count = static_cast<uint32_t>(mesh.triangles.size()),
         .origin = mesh.extent.origin / mesh.extent.scale,
     };
-    return DeviceMesh{view, mesh.extent, std::move(mesh.materials)};
+    return DeviceMesh{view, mesh.extent, std::move(mesh.materials),
+                      static_cast<uint32_t>(mesh.vertices.size()), meshes_loaded_++};
   });
 }
 
@@ -146,6 +148,51 @@ std::shared_ptr<const Table> AssetCache::baked_table(const ModelEntry& model,
   }
   return find_or_load<Table>(
       key, [&](Storage& storage) { return storage.upload(bake_table(model, arguments)); });
+}
+
+std::shared_ptr<const MeshBvh> AssetCache::bvh(const DeviceMesh& mesh) {
+  return find_or_load<MeshBvh>(fmt::format("bvh {}", mesh.serial), [&](Storage& storage) {
+    const size_t count = mesh.view.triangle_count;
+    std::byte* memory = storage.allocate(count * (sizeof(BvhNode) + sizeof(BvhTriangle)));
+    auto* nodes = reinterpret_cast<BvhNode*>(memory);
+    return BvhBuilder(device_, *queue_)
+        .build(mesh.view, reinterpret_cast<BvhTriangle*>(nodes + count), nodes);
+  });
+}
+
+std::shared_ptr<const AreaTable> AssetCache::area_table(const DeviceMesh& mesh, uint32_t material) {
+  return find_or_load<AreaTable>(
+      fmt::format("area {} {}", mesh.serial, material), [&](Storage& storage) {
+        // Few meshes emit, so the host keeps no copy of any for this.
+        std::vector<Vertex> vertices(mesh.vertex_count);
+        std::vector<Triangle> triangles(mesh.view.triangle_count);
+        queue_->copy(vertices.data(), mesh.view.vertices, vertices.size() * sizeof(Vertex));
+        queue_->copy(triangles.data(), mesh.view.triangles, triangles.size() * sizeof(Triangle));
+        queue_->wait();
+        const AreaImage table = tabulate_area(vertices, triangles, material);
+        return AreaTable{storage.upload(table.triangles), storage.upload(table.cdf),
+                         static_cast<uint32_t>(table.cdf.size()), static_cast<float>(table.area)};
+      });
+}
+
+std::shared_ptr<const EnvironmentMap> AssetCache::environment(const FileReference& file) {
+  return find_or_load<EnvironmentMap>("environment " + file.path.string(), [&](Storage& storage) {
+    const EnvironmentImage map = file.read_with(read_environment);
+    if (map.negative_texels > 0)
+      warn_(fmt::format("{} has {} negative texels, which count as 0", file.path.string(),
+                        map.negative_texels));
+    return EnvironmentMap{storage.upload(map.texels), storage.upload(map.row_cdf),
+                          storage.upload(map.column_cdfs), map.size};
+  });
+}
+
+BvhBuilder::Tree AssetCache::top_level(const std::vector<Box>& boxes) {
+  // Over a few objects, the same code on the CPU is done before a GPU would have begun.
+  constexpr size_t kLeastForDevice = 512;
+  if (boxes.size() == 1) return {{}, ~0};
+  if (boxes.size() >= kLeastForDevice) return BvhBuilder(device_, *queue_).build(boxes);
+  const std::unique_ptr<Device> cpu = open_cpu();
+  return BvhBuilder(*cpu, *cpu->make_queue()).build(boxes);
 }
 
 }  // namespace shadekiln

@@ -8,6 +8,8 @@
 
 #include "host/assets/mesh.h"
 #include "host/device/buffer.h"
+#include "host/render/bvh_builder.h"
+#include "kernels/scene/light.h"
 #include "kernels/scene/texture_view.h"
 
 namespace shadekiln {
@@ -16,6 +18,8 @@ struct DeviceMesh {
   MeshView view;
   MeshExtent extent;
   std::vector<MaterialSpec> materials;
+  uint32_t vertex_count;
+  uint64_t serial;  ///< Differs for every mesh that the cache ever loads.
 };
 
 using Warn = std::function<void(const std::string&)>;
@@ -32,6 +36,12 @@ class AssetCache {
   std::shared_ptr<const Table> table(const TextureSpec& image);
   std::shared_ptr<const Table> baked_table(const ModelEntry& model,
                                            const ModelArguments& arguments);
+
+  std::shared_ptr<const MeshBvh> bvh(const DeviceMesh& mesh);
+  std::shared_ptr<const AreaTable> area_table(const DeviceMesh& mesh, uint32_t material);
+  std::shared_ptr<const EnvironmentMap> environment(const FileReference& file);
+  /// The tree over a scene's objects. It is not cached.
+  BvhBuilder::Tree top_level(const std::vector<Box>& boxes);
 
   /// The device memory of everything that has been loaded so far, evicted or not.
   [[nodiscard]] size_t bytes_loaded() const { return bytes_loaded_; }
@@ -53,6 +63,7 @@ class AssetCache {
   Device& device_;
   std::unique_ptr<Queue> queue_;
   Warn warn_;
+  uint64_t meshes_loaded_ = 0;
   std::list<Entry> entries_;  ///< The most recently used comes first.
   std::unordered_map<std::string, std::list<Entry>::iterator> by_key_;
   size_t budget_ = size_t{1} << 30U;

@@ -41,8 +41,9 @@ void BatchPlanner::fill(Batch& batch, const SizeRule& size_of) {
       limit = size_of(spec);
       batch.scenes.push_back(scene_);
     } else if (batch.scenes.back() != scene_) {
-      const bool alike =
-          spec.image == batch.settings().image && spec.render == batch.settings().render;
+      const bool alike = spec.image == batch.settings().image &&
+                         spec.render == batch.settings().render &&
+                         scene_->needs_paths == batch.scenes.front()->needs_paths;
       if (!alike || assets_.bytes_loaded() - loaded_before > kMaxAssetBytes) return;
       batch.scenes.push_back(scene_);
     }

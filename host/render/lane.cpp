@@ -5,6 +5,7 @@
 #include "host/render/sample_pattern.h"
 #include "kernels/scene/hit_tiles.h"
 #include "kernels/shade/labels.h"
+#include "kernels/trace/trace_view.h"
 
 namespace shadekiln {
 namespace {
@@ -21,6 +22,7 @@ size_t bytes_per_pixel(const OutputSpec& output) {
     case Output::kRadiance:
     case Output::kNormal: return sizeof(Vec3f);
     case Output::kDepth:
+    case Output::kShadow:
     case Output::kInstance: return 4;
     case Output::kMask: return 1;
   }
@@ -93,8 +95,12 @@ void Lane::render(Batch batch, bool download) {
 HitBuffer Lane::find_hits(const PackedBatch& packed, std::span<const Vec2i> offsets) {
   clear_hits();
   const HitBuffer hits = held_hits_.emplace(hits_.view(offsets));
-  for (const MeshDraws& mesh : packed.meshes)
-    rasterize(queue_->executor(), mesh, hits, raster_scratch_.data());
+  if (batch_.settings().render.method == Method::kTrace) {
+    trace_view(queue_->executor(), packed.view, hits);
+  } else {
+    for (const MeshDraws& mesh : packed.meshes)
+      rasterize(queue_->executor(), mesh, hits, raster_scratch_.data());
+  }
   list_touched_tiles(queue_->executor(), hits, packed.view.frame_count);
   return hits;
 }
@@ -111,7 +117,8 @@ void Lane::render_colors(const PackedBatch& packed) {
   ShadePass pass{
       .batch = packed.view,
       .hits = hits_.view({}),
-      .film = {settings.image.background, settings.image.transparent},
+      .film = {settings.image.background, settings.image.transparent, settings.image.tone_map,
+               static_cast<float>(std::exp2(settings.image.exposure))},
       .images = {device_images<Texel<uint8_t>>(Output::kRgb),
                  device_images<Texel<uint16_t>>(Output::kRgb),
                  device_images<Rgbf>(Output::kRadiance)},
@@ -123,7 +130,15 @@ void Lane::render_colors(const PackedBatch& packed) {
   for (; pass.first_sample < samples; pass.first_sample += pass.hits.layer_count) {
     const int layers = min(layers_per_pass(settings), samples - pass.first_sample);
     pass.hits = find_hits(packed, std::span(pattern_).subspan(pass.first_sample, layers));
-    shade(queue_->executor(), pass, settings.render.precision, packed.detailed);
+    const RenderSpec& render = settings.render;
+    if (batch_.scenes.front()->needs_paths) {
+      shade_paths(
+          queue_->executor(), pass,
+          {render.precision, render.bounces, render.shadows, settings.image.shows_environment},
+          packed.most_lights);
+    } else {
+      shade(queue_->executor(), pass, render.precision, packed.detailed);
+    }
   }
 }
 
@@ -134,6 +149,10 @@ void Lane::render_labels(const PackedBatch& packed) {
   write_labels(queue_->executor(), packed.view, centers,
                {device_images<float>(Output::kDepth), device_images<Vec3f>(Output::kNormal),
                 device_images<uint32_t>(Output::kInstance), device_images<uint8_t>(Output::kMask)});
+  if (auto* shadow = device_images<float>(Output::kShadow)) {
+    write_shadow_label(queue_->executor(), packed.view, centers, batch_.settings().render.samples,
+                       packed.most_lights, shadow);
+  }
 }
 
 }  // namespace shadekiln

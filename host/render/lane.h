@@ -8,8 +8,8 @@
 
 namespace shadekiln {
 
-/// rgb is RGBA in 8 bits, or 16 for png16. radiance and normal are three floats, depth one float,
-/// instance a uint32 and mask a byte.
+/// rgb is RGBA in 8 bits, or 16 for png16. radiance and normal are three floats, depth and shadow
+/// one float, instance a uint32 and mask a byte.
 size_t bytes_per_pixel(const OutputSpec& output);
 
 class Lane {

@@ -55,6 +55,7 @@ class MaterialBuilder {
     material.has_normal_map = bind_texture(kNormalMap, kNormalMapSlot);
     material.uses_tangent = material.has_normal_map || model_.info.anisotropic;
     add_vertex_colors();
+    describe_transport();
     material.binding_count = static_cast<int>(result_.bindings.size());
     return std::move(result_);
   }
@@ -99,6 +100,24 @@ class MaterialBuilder {
       result_.material.table = *table;
       images_.push_back(table);
     }
+  }
+
+  void describe_transport() {
+    Material& material = result_.material;
+    material.albedo_slot = model_.find_slot(kAlbedo.name).value_or(kNoSlot);
+    material.absorption_slot = model_.find_slot("absorption").value_or(kNoSlot);
+    material.transmits = model_.info.transmits;
+    material.catches_shadows = object_.catches_shadows;
+    // A texture may hold any value in its parameter's range.
+    ModelArguments brightest = arguments_;
+    for (const TextureBinding& binding : result_.bindings) {
+      if (binding.slot < kMaxParameters) brightest.slots[binding.slot] = Vec3d(binding.high);
+    }
+    if (material.vertex_color_slot != kNoSlot)
+      brightest.slots[material.vertex_color_slot] = Vec3d(1);
+    const bool conserves =
+        model_.info.laws.conserves_energy && model_.within_energy_bound(brightest);
+    material.bounces_as_lambert = !conserves && !model_.info.gain_is_small;
   }
 
   /// They stand in for an albedo that neither the job nor a texture gives.

@@ -2,7 +2,10 @@
 
 #include <glm/matrix.hpp>
 
+#include <algorithm>
 #include <unordered_map>
+
+#include "kernels/math/random.h"
 
 namespace shadekiln {
 namespace {
@@ -54,13 +57,25 @@ class Projection {
   Vec3d eye_;  ///< From the camera's position to where the ray through the image's corner starts.
 };
 
-Light place_light(const LightSpec& light, const Camera& camera) {
-  Vec3d place = light.place;
-  if (light.follows_camera) {
-    place = camera.axes * (place * Vec3d(1, -1, -1));
-    place = light.type == LightType::kDirectional ? unit(place) : place + camera.position;
+/// `camera` is already moved by the scene's origin.
+Light place_light(const SceneLight& light, const Camera& camera, const Vec3d& origin) {
+  const LightSpec& spec = light.spec;
+  const bool directional = spec.type == LightType::kDirectional;
+  Vec3d place = directional ? spec.place : spec.place - origin;
+  glm::dmat3 axes = spec.axes;
+  if (spec.follows_camera) {
+    const glm::dmat3 to_world(camera.axes[0], -camera.axes[1], -camera.axes[2]);
+    place = directional ? unit(to_world * spec.place) : to_world * spec.place + camera.position;
+    axes = to_world * axes;
   }
-  return {place, light.type, light.power};
+  return {place,
+          spec.type,
+          spec.power,
+          static_cast<float>(spec.size),
+          axes,
+          static_cast<float>(spec.inner_cosine),
+          static_cast<float>(spec.outer_cosine),
+          light.map};
 }
 
 glm::mat3 normal_matrix(const SceneObject& object) {
@@ -84,10 +99,31 @@ const Instance* stage_instances(const Scene& scene, Staging& staging) {
   return instances.device;
 }
 
+/// The part of a Frame that all of a scene's frames share.
+Frame stage_scene(const Scene& scene, Staging& staging) {
+  Frame frame{};
+  frame.instances = stage_instances(scene, staging);
+  frame.instance_count = static_cast<uint32_t>(scene.objects.size());
+  frame.light_count = static_cast<uint32_t>(scene.lights.size());
+  frame.has_soft_light = std::ranges::any_of(
+      scene.lights, [](const SceneLight& light) { return light.spec.is_soft(); });
+  frame.seed = static_cast<uint32_t>(scene.variant.seed);
+  frame.bvh = {staging.add(scene.top_level.nodes), staging.add(scene.bvh_instances),
+               scene.top_level.root};
+  frame.emitters = staging.add(scene.emitters);
+  frame.emitter_cdf = staging.add(scene.emitter_cdf);
+  frame.emitter_count = static_cast<uint32_t>(scene.emitters.size());
+  return frame;
+}
+
 size_t staged_bytes(const Batch& batch) {
   size_t bytes = Staging::bytes_for<Frame>(batch.frames.size());
   for (const auto& scene : batch.scenes) {
-    bytes += Staging::bytes_for<Instance>(scene->objects.size());
+    bytes += Staging::bytes_for<Instance>(scene->objects.size()) +
+             Staging::bytes_for<BvhNode>(scene->top_level.nodes.size()) +
+             Staging::bytes_for<BvhInstance>(scene->bvh_instances.size()) +
+             Staging::bytes_for<Emitter>(scene->emitters.size()) +
+             Staging::bytes_for<float>(scene->emitters.size());
     for (const SceneObject& object : scene->objects) {
       bytes += Staging::bytes_for<Material>(object.materials.size());
       for (const SceneMaterial& material : object.materials)
@@ -98,7 +134,7 @@ size_t staged_bytes(const Batch& batch) {
     const Scene& scene = batch.scene_of(frame);
     bytes +=
         scene.objects.size() * (Staging::bytes_for<Draw>(1) + Staging::bytes_for<const Draw*>(1)) +
-        Staging::bytes_for<Light>(scene.variant.scene.lights.size());
+        Staging::bytes_for<Light>(scene.lights.size());
   }
   return bytes;
 }
@@ -130,9 +166,11 @@ class DrawsByMesh {
 PackedBatch pack_batch(const Batch& batch, Device& device, Staging& staging) {
   staging.begin(device, staged_bytes(batch));
   bool detailed = false;
-  std::vector<const Instance*> instances;
+  uint32_t most_lights = 0;
+  std::vector<Frame> shared_parts;
   for (const auto& scene : batch.scenes) {
-    instances.push_back(stage_instances(*scene, staging));
+    shared_parts.push_back(stage_scene(*scene, staging));
+    most_lights = max(most_lights, shared_parts.back().light_count);
     detailed = detailed || scene->detailed;
   }
 
@@ -142,27 +180,28 @@ PackedBatch pack_batch(const Batch& batch, Device& device, Staging& staging) {
   for (uint32_t index = 0; index < frame_count; ++index) {
     const BatchFrame& frame = batch.frames[index];
     const Scene& scene = batch.scene_of(frame);
-    const Projection projection(frame.camera);
+    const Camera camera{frame.camera.lens, frame.camera.axes, frame.camera.position - scene.origin};
+    const Projection projection(camera);
     const Staged<Draw> draws = staging.add<Draw>(scene.objects.size());
     for (size_t i = 0; i < scene.objects.size(); ++i) {
       draws.host[i] = projection.draw(scene.objects[i], index);
       by_mesh.add(*scene.objects[i].mesh, draws.device + i);
     }
-    const std::vector<LightSpec>& specs = scene.variant.scene.lights;
-    const Staged<Light> lights = staging.add<Light>(specs.size());
-    for (size_t i = 0; i < specs.size(); ++i) lights.host[i] = place_light(specs[i], frame.camera);
-    frames.host[index] = {
-        .rays = projection.rays(glm::dmat3(1), Vec3d(0)),
-        .instances = instances[frame.scene],
-        .draws = draws.device,
-        .lights = lights.device,
-        .instance_count = static_cast<uint32_t>(scene.objects.size()),
-        .light_count = static_cast<uint32_t>(specs.size()),
-        .orthographic = frame.camera.lens.orthographic,
-    };
+    const Staged<Light> lights = staging.add<Light>(scene.lights.size());
+    for (size_t i = 0; i < scene.lights.size(); ++i)
+      lights.host[i] = place_light(scene.lights[i], camera, scene.origin);
+
+    Frame& packed = frames.host[index] = shared_parts[frame.scene];
+    packed.rays = projection.rays(glm::dmat3(1), Vec3d(0));
+    packed.draws = draws.device;
+    packed.lights = lights.device;
+    packed.orthographic = camera.lens.orthographic;
+    packed.seed = hash(packed.seed, static_cast<uint32_t>(frame.view));
   }
-  return {
-      {frames.device, frame_count, batch.settings().image.size}, by_mesh.stage(staging), detailed};
+  return {{frames.device, frame_count, batch.settings().image.size},
+          by_mesh.stage(staging),
+          detailed,
+          most_lights};
 }
 
 }  // namespace shadekiln

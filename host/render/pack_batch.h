@@ -12,6 +12,7 @@ struct PackedBatch {
   BatchView view;
   std::vector<MeshDraws> meshes;
   bool detailed;
+  uint32_t most_lights;  ///< In any frame
 };
 
 /// Fills `staging`, which the caller then uploads.

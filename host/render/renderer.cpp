@@ -47,7 +47,7 @@ size_t Renderer::batch_size(const SceneSpec& settings, bool downloads) const {
   const size_t pixels = static_cast<size_t>(settings.image.size.x) * settings.image.size.y;
   // Enough work to fill the device, and no more: small batches overlap better and show progress.
   const size_t hits_wanted = device_.is_gpu() ? size_t{1} << 26U : size_t{1} << 22U;
-  size_t frames = hits_wanted / (pixels * layers_per_pass(settings));
+  size_t frames = hits_wanted / (pixels * settings.render.samples);
   if (downloads) {
     constexpr size_t kMaxDownloadBytes = size_t{64} << 20U;
     size_t bytes = 0;

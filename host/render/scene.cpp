@@ -2,7 +2,10 @@
 
 #include <glm/matrix.hpp>
 
+#include <algorithm>
+
 #include "host/render/material_builder.h"
+#include "host/render/scene_lighting.h"
 
 namespace shadekiln {
 namespace {
@@ -27,16 +30,52 @@ SceneObject load_object(const ObjectSpec& spec, AssetCache& assets, Scene& scene
   object.id = spec.id;
   for (const MaterialSpec& own : object.mesh->materials) {
     const SceneMaterial& built = object.materials.emplace_back(
-        build_material(spec, own, *object.mesh, assets, scene.images));
+        build_material(spec, own, *object.mesh, assets, scene.resources));
     scene.detailed = scene.detailed || built.material.varies() || built.material.uses_tangent;
   }
   return object;
 }
 
+void recenter(Scene& scene) {
+  Vec3d low(DBL_MAX);
+  Vec3d high(-DBL_MAX);
+  for (const SceneObject& object : scene.objects) {
+    low = glm::min(low, object.world_bounds().first);
+    high = glm::max(high, object.world_bounds().second);
+  }
+  if (scene.objects.empty() || length(low + high) < 16 * length(high - low)) return;
+  scene.origin = (low + high) / 2.0;
+  for (SceneObject& object : scene.objects) object.to_world[3] -= scene.origin;
+}
+
+bool needs_paths(const Scene& scene) {
+  const SceneSpec& spec = scene.variant.scene;
+  const auto is_simple = [](const SceneLight& light) {
+    return !light.spec.is_soft() && light.spec.type != LightType::kSpot;
+  };
+  const auto is_unusual = [](const SceneObject& object) {
+    const Material& material = object.materials.front().material;
+    return material.catches_shadows || material.transmits;
+  };
+  return spec.render.shadows || spec.render.bounces > 0 ||
+         !std::ranges::all_of(scene.lights, is_simple) ||
+         std::ranges::any_of(scene.objects, is_unusual);
+}
+
 }  // namespace
 
+std::pair<Vec3d, Vec3d> SceneObject::world_bounds() const {
+  const MeshExtent& extent = mesh->extent;
+  const Vec3d center =
+      to_world * Vec4<double>(((extent.low + extent.high) / 2.0 - extent.origin) / extent.scale, 1);
+  const Vec3d half = (extent.high - extent.low) / (2 * extent.scale);
+  const Vec3d reach = glm::abs(to_world[0]) * half.x + glm::abs(to_world[1]) * half.y +
+                      glm::abs(to_world[2]) * half.z;
+  return {center - reach, center + reach};
+}
+
 Scene load_scene(Variant variant, AssetCache& assets) {
-  Scene scene{std::move(variant), {}, {}};
+  Scene scene{std::move(variant)};
   uint64_t triangles = 0;
   for (const ObjectSpec& spec : scene.variant.scene.objects) {
     try {
@@ -50,6 +89,12 @@ Scene load_scene(Variant variant, AssetCache& assets) {
     if (triangles > UINT32_MAX)
       throw InputError("the scene has more than {} triangles", UINT32_MAX);
   }
+  recenter(scene);
+  add_lights(scene, assets);
+  scene.needs_paths = needs_paths(scene);
+  if (scene.needs_paths || scene.variant.scene.render.method == Method::kTrace ||
+      scene.variant.wants_shadow_label)
+    add_bvh(scene, assets);
   return scene;
 }
 

@@ -21,13 +21,31 @@ struct SceneObject {
   uint32_t id;
   uint32_t first_triangle;
   std::vector<SceneMaterial> materials;
+
+  /// The lowest and the highest corner.
+  [[nodiscard]] std::pair<Vec3d, Vec3d> world_bounds() const;
+};
+
+struct SceneLight {
+  LightSpec spec;
+  EnvironmentMap map;
 };
 
 struct Scene {
   Variant variant;
-  std::vector<SceneObject> objects;
-  std::vector<std::shared_ptr<const void>> images;  ///< Keeps textures and tables alive.
-  bool detailed = false;                            ///< Some material varies or uses its tangent.
+  std::vector<SceneObject> objects{};
+  std::vector<SceneLight> lights{};
+  /// The objects are moved by the opposite of this, so that f32 serves a scene far from the origin.
+  Vec3d origin{0};
+  std::vector<std::shared_ptr<const void>> resources{};  ///< Keeps what its views point to alive.
+  bool detailed = false;     ///< Some material varies or uses its tangent.
+  bool needs_paths = false;  ///< The simple shading pass will not do.
+
+  std::vector<Emitter> emitters{};
+  std::vector<float> emitter_cdf{};
+  /// Empty if no ray is traced.
+  std::vector<BvhInstance> bvh_instances{};
+  BvhBuilder::Tree top_level{};
 };
 
 /// An asset of a sweep could not be used, so its variants are left out.

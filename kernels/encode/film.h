@@ -1,6 +1,7 @@
 // From a pixel's samples to the values that its images store.
 #pragma once
 
+#include "kernels/encode/tone_map.h"
 #include "kernels/scene/texture_view.h"
 
 namespace shadekiln {
@@ -21,6 +22,8 @@ struct DevelopedPixel {
 struct Film {
   Rgbf background;
   bool transparent;
+  ToneMap tone_curve = ToneMap::kNone;
+  float gain = 1;  ///< The exposure, as a factor
 
   [[nodiscard]] SK_HD DevelopedPixel develop(const PixelSum& sum, float samples) const {
     const Rgbf total =
@@ -28,7 +31,9 @@ struct Film {
     // Straight alpha: the colour is the mean of the covered samples alone, so edges do not darken.
     const float opaque = transparent ? sum.covered : samples;
     const Vec4f color =
-        opaque > 0 ? Vec4f(linear_to_srgb(total / opaque), opaque / samples) : Vec4f(0);
+        opaque > 0
+            ? Vec4f(linear_to_srgb(tone_map(tone_curve, total * (gain / opaque))), opaque / samples)
+            : Vec4f(0);
     return {{Vec4<uint16_t>(color * 65535.0F + 0.5F)},
             {Vec4<uint8_t>(color * 255.0F + 0.5F)},
             finite(total / samples)};

@@ -14,6 +14,7 @@ struct Pbr {
       .formula = "π μl⁺ ((1 − m) ((1 − F(0.04)) ρ/π + F(0.04) D V) + m F(ρ) D V)",
       .citation = "Khronos glTF 2.0 specification, Appendix B",
       .laws = {.reciprocal = true},
+      .gain_is_small = true,
   };
   static constexpr std::array kParameters{
       kAlbedo.with_meaning("ρ, the base colour"), kRoughness,

@@ -17,6 +17,7 @@ struct Sheen {
       .laws = {.reciprocal = true},
       // Λ is the exponential of a fit that reaches 20, and one ULP of 20 is 16 to 32 ULPs of Λ.
       .error_growth = 8,
+      .gain_is_small = true,
   };
   static constexpr std::array kParameters{kSpecular.with_meaning("C, the sheen's colour"),
                                           kRoughness};

@@ -1,20 +1,17 @@
 // Many frames for one launch, each with its own camera, lights, materials and meshes.
 #pragma once
 
+#include "kernels/scene/bvh_view.h"
 #include "kernels/scene/light.h"
 #include "kernels/scene/material.h"
 #include "kernels/scene/mesh_view.h"
+#include "kernels/scene/ray.h"
 
 namespace shadekiln {
 
 /// Positions on the image count 1/256ths of a pixel from its top left corner.
 inline constexpr int kSubpixelBits = 8;
 inline constexpr int kSubpixels = 1 << kSubpixelBits;
-
-struct Ray {
-  Vec3f origin;
-  Vec3f direction;
-};
 
 /// A camera's rays, in world space or an object's. Each advances one unit of depth per unit of t.
 struct alignas(16) CameraRays {
@@ -61,6 +58,12 @@ struct alignas(16) Frame {
   uint32_t instance_count;
   uint32_t light_count;
   bool orthographic;
+  bool has_soft_light;  ///< A ray that a model draws could meet a light.
+  uint32_t seed;
+  uint32_t emitter_count;
+  SceneBvh bvh;  ///< Set only if the batch traces rays.
+  const Emitter* emitters;
+  const float* emitter_cdf;
 };
 
 struct BatchView {

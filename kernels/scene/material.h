@@ -36,6 +36,14 @@ struct Material {
   int shown_slot;            ///< Seen as it is, whatever the light, or kNoSlot.
   int vertex_color_slot;     ///< Multiplied by the mesh's colours, or kNoSlot.
   int world_direction_slot;  ///< Turned from world space into the local frame, or kNoSlot.
+  int albedo_slot;           ///< Or kNoSlot
+  int absorption_slot;       ///< Or kNoSlot
+  /// The density with which its points are drawn as a light, per unit of area in its mesh's own
+  /// space.
+  float emitter_density;
+  bool bounces_as_lambert;  ///< Its model gains energy, so paths through it would diverge.
+  bool transmits;
+  bool catches_shadows;
   bool has_normal_map;
   bool uses_tangent;
 

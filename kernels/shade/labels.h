@@ -18,4 +18,9 @@ struct Labels {
 void write_labels(const Executor& executor, const BatchView& batch, const HitBuffer& hits,
                   const Labels& labels);
 
+/// The share of direct light that is blocked, from 16 to 1024 samples of each soft light; 1 where
+/// no light faces the surface. The frames need their BVH.
+void write_shadow_label(const Executor& executor, const BatchView& batch, const HitBuffer& hits,
+                        int samples, uint32_t most_lights, float* shadow);
+
 }  // namespace shadekiln

@@ -37,10 +37,14 @@ struct DirectShader {
 
 }  // namespace
 
-void shade(const Executor& executor, const ShadePass& pass, Precision precision, bool detailed) {
+void fill_untouched_tiles(const Executor& executor, const ShadePass& pass) {
   const size_t tiles = size_t{pass.batch.frame_count} * tiles_per_frame(pass.hits.size);
   launch_each(executor, tiles * Tile::kWidth,
               FillUntouchedTiles{pass, pass.film.develop({Rgbf(0), 0}, 1)});
+}
+
+void shade(const Executor& executor, const ShadePass& pass, Precision precision, bool detailed) {
+  fill_untouched_tiles(executor, pass);
   if (precision == Precision::kF32 && !detailed && pass.sample_count == 1) {
     shade_tiles<DirectShader<float, false>, true>(executor, pass);
     return;

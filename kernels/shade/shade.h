@@ -39,8 +39,24 @@ struct ShadePass {
   }
 };
 
-/// The touched tiles must be listed. `detailed` is whether any material varies or uses its tangent.
-/// The pass that holds the last sample writes the images.
+/// Light from directional and point lights of no size, without shadows. The touched tiles must be
+/// listed. `detailed` is whether any material varies or uses its tangent. The pass that holds the
+/// last sample writes the images.
 void shade(const Executor& executor, const ShadePass& pass, Precision precision, bool detailed);
+
+/// How light gets to the camera, for the frames that `shade` is too simple for.
+struct Transport {
+  Precision precision;
+  int bounces;
+  bool shadows;
+  bool shows_environment;
+};
+
+/// As `shade`, with shadows, soft lights and bounces. The frames need their BVH.
+void shade_paths(const Executor& executor, const ShadePass& pass, const Transport& transport,
+                 uint32_t most_lights);
+
+/// The first step of both.
+void fill_untouched_tiles(const Executor& executor, const ShadePass& pass);
 
 }  // namespace shadekiln

@@ -4,58 +4,9 @@
 #include "kernels/math/basis.h"
 #include "kernels/scene/hit_buffer.h"
 #include "kernels/shade/texture.h"
+#include "kernels/shade/triangle_point.h"
 
 namespace shadekiln {
-
-/// A point on a triangle, in its mesh's own space.
-struct TrianglePoint {
-  Instance instance;
-  Triangle triangle;
-  Vertex a;
-  Vertex b;
-  Vertex c;
-  Vec2f weights;  ///< Of b and c
-
-  SK_HD static TrianglePoint on(const Instance& instance, uint32_t index) {
-    const Triangle t = load(instance.mesh.triangles + index);
-    const Vertex* vertices = instance.mesh.vertices;
-    return {instance, t, load(vertices + t.a), load(vertices + t.b), load(vertices + t.c),
-            Vec2f(0)};
-  }
-
-  [[nodiscard]] SK_HD Vec3f edge_b() const { return b.position - a.position; }
-  [[nodiscard]] SK_HD Vec3f edge_c() const { return c.position - a.position; }
-  /// Towards the front, and twice the area long.
-  [[nodiscard]] SK_HD Vec3f face_normal() const { return cross(edge_b(), edge_c()); }
-
-  /// The weights of b and c where a line meets the triangle's plane (Möller and Trumbore 1997).
-  /// `from_a` is any point of the line, less a.
-  [[nodiscard]] SK_HD Vec2f weights_along(const Vec3f& from_a, const Vec3f& direction) const {
-    const Vec3f moment = cross(from_a, direction);
-    return Vec2f(-dot(moment, edge_c()), dot(moment, edge_b())) *
-           (1 / dot(direction, face_normal()));
-  }
-
-  template <class Value>
-  [[nodiscard]] SK_HD Value blend(const Value& at_a, const Value& at_b, const Value& at_c) const {
-    return at_a + (at_b - at_a) * weights.x + (at_c - at_a) * weights.y;
-  }
-
-  template <class Value>
-  [[nodiscard]] SK_HD Value blend(const Value* per_vertex) const {
-    return blend(per_vertex[triangle.a], per_vertex[triangle.b], per_vertex[triangle.c]);
-  }
-
-  [[nodiscard]] SK_HD Vec2f uv_change(const Vec2f& weight_change) const {
-    return Vec2f(b.u - a.u, b.v - a.v) * weight_change.x +
-           Vec2f(c.u - a.u, c.v - a.v) * weight_change.y;
-  }
-
-  [[nodiscard]] SK_HD Vec2f uv() const { return Vec2f(a.u, a.v) + uv_change(weights); }
-  [[nodiscard]] SK_HD const Material& material() const {
-    return instance.materials[triangle.material];
-  }
-};
 
 /// In world space, with both normals on the viewer's side.
 struct Surface {
@@ -81,8 +32,7 @@ SK_HD inline Basis<float> tangent_basis(const TrianglePoint& point, const Vec3f&
   if (instance.mesh.tangents != nullptr) {
     tangent = point.blend(instance.mesh.tangents);
   } else {
-    const Vec3f p =
-        point.blend(point.a.position, point.b.position, point.c.position) + instance.mesh.origin;
+    const Vec3f p = point.position() + instance.mesh.origin;
     tangent = {p.z, 0, -p.x, 1};
   }
   const Vec3f along = unit(glm::mat3(instance.to_world) * unit(Vec3f(tangent)));
@@ -156,6 +106,15 @@ SK_HD inline Surface untextured_surface(const TrianglePoint& point, const Vec3f&
   return {position, to_viewer, face_normal, basis, &material, material.slots, instance.id};
 }
 
+/// For a camera ray whose neighbours pass `reach` subpixels' worth of `rays` away.
+SK_HD inline Footprint footprint_of(const TrianglePoint& point, const CameraRays& rays,
+                                    const Ray& ray, float reach) {
+  const auto uv_change = [&](const Vec3f& per_subpixel) {
+    return point.uv_change(point.weights_along(per_subpixel * reach, unit(ray.direction)));
+  };
+  return {point.uv(), uv_change(rays.per_x), uv_change(rays.per_y)};
+}
+
 /// The instance that holds a triangle number.
 SK_HD inline uint32_t find_instance(const Frame& frame, uint32_t triangle) {
   uint32_t low = 0;
@@ -176,27 +135,17 @@ SK_HD inline Surface visible_surface(const Frame& frame, Hit hit, const Vec2f& p
   const Instance instance = load(frame.instances + index);
   const CameraRays object_rays = load(&frame.draws[index].object_rays);
   const Ray object_ray = object_rays.through(position, frame.orthographic);
-  const Vec3f direction = unit(object_ray.direction);
 
   TrianglePoint point = TrianglePoint::on(instance, hit.triangle() - instance.first_triangle);
-  // Snapping can put the sample just outside the triangle.
-  const Vec2f weights = point.weights_along(object_ray.origin - point.a.position, direction);
-  point.weights = {saturate(weights.x), saturate(weights.y)};
-  const float total = point.weights.x + point.weights.y;
-  if (total > 1) point.weights /= total;
+  point.locate(object_ray);
 
   const float depth = hit.depth(frame.orthographic);
   const Ray ray = frame.rays.through(position, frame.orthographic);
   Surface surface =
       untextured_surface<Detailed>(point, ray.origin + ray.direction * depth, -unit(ray.direction));
   if (Detailed && surface.material->varies()) {
-    // A neighbouring sample's ray passes this far from the point.
     const float reach = sample_spacing * (frame.orthographic ? 1 : depth);
-    const auto uv_change = [&](const Vec3f& per_subpixel) {
-      return point.uv_change(point.weights_along(per_subpixel * reach, direction));
-    };
-    apply_textures(point, {point.uv(), uv_change(object_rays.per_x), uv_change(object_rays.per_y)},
-                   surface, storage);
+    apply_textures(point, footprint_of(point, object_rays, object_ray, reach), surface, storage);
   }
   return surface;
 }

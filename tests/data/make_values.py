@@ -121,6 +121,30 @@ MITSUBA = [
         np.array([0, 0, 1.0]),
     ),
     (
+        "glass",
+        {"ior": 1.4, "roughness": 0.6},
+        {
+            "type": "roughdielectric",
+            "distribution": "ggx",
+            "alpha": 0.36,
+            "int_ior": 1.4,
+            "ext_ior": 1.0,
+        },
+        np.array([0, 0, 1.0]),
+    ),
+    (
+        "glass",
+        {"ior": 1.4, "roughness": 0.6},
+        {
+            "type": "roughdielectric",
+            "distribution": "ggx",
+            "alpha": 0.36,
+            "int_ior": 1.4,
+            "ext_ior": 1.0,
+        },
+        np.array([0, 0, -1.0]),
+    ),
+    (
         "burley",
         {"albedo": 0.6, "roughness": 0.7},
         {"type": "principled", "base_color": 0.6, "roughness": 0.7, "eta": 1.000001},
@@ -154,6 +178,9 @@ def main():
         bsdf, point = mi.load_dict(material), mi.SurfaceInteraction3f()
         point.wi = mi.Vector3f(*wo)
         lights = [direction(random) for _ in range(10)]
+        if model == "glass":
+            lights += [unit(wi * [0.3, 0.3, 1]) * [1, 1, -1] for wi in lights]
+
         rows = [[*wi, *wo, *bsdf.eval(mi.BSDFContext(), point, mi.Vector3f(*wi))] for wi in lights]
         cases.append({"model": model, "params": parameters, "rows": rows})
     write("mitsuba_values.json", f"Computed by Mitsuba {mi.__version__}.", "f32", cases)

@@ -26,8 +26,9 @@ TEST_P(Shading, ALitPlaneGivesTheReferenceValuesOfEveryModel) {
       views += yaml_of(plane_to_world(test.views[i]) * 3.0) + ",";
       expected.push_back(test.values[i] * Vec3d(1, 2, 3));
     }
+    if (expected.empty()) continue;
     const std::vector<Picture> pictures = render_all(
-        square_image(2) +
+        square_image(2, 1, "shadows: false") +
         fmt::format("objects: [{{shape: plane, material: {}}}]\n"
                     "lights: [{{type: directional, irradiance: [1, 2, 3], from: {{each: [{}], "
                     "axis: row}}}}]\n"

@@ -32,7 +32,10 @@ class Visibility : public RenderTest {
     write("grid.ply", ply);
   }
 };
-TEST_ON_BOTH_DEVICES(Visibility);
+TEST_WITH_BOTH_METHODS(Visibility);
+
+class Rasteriser : public Visibility {};
+TEST_ON_BOTH_DEVICES(Rasteriser);
 
 TEST_P(Visibility, HalfAMillionTrianglesOnSixteenPixelsLeaveNoHole) {
   write_grid(500, 0.4);
@@ -56,7 +59,7 @@ outputs: {rgb: png})")) {
   }
 }
 
-TEST_P(Visibility, EdgesThroughSamplesFollowTheTopLeftRule) {
+TEST_P(Rasteriser, EdgesThroughSamplesFollowTheTopLeftRule) {
   // Every vertex lies on a pixel centre. The sizes take each of the three ways to draw a triangle.
   write_grid(2, 0);
   for (const int cell : {2, 20, 140}) {
@@ -91,7 +94,7 @@ cameras: [{orbit: 6, azimuth: 10, elevation: 25, distance: 4}, {orbit: 2, azimut
   }
 }
 
-TEST_P(Visibility, OfTwoLargeCoplanarSurfacesTheFirstIsSeen) {
+TEST_P(Rasteriser, OfTwoLargeCoplanarSurfacesTheFirstIsSeen) {
   const Picture picture = render(square_image(400) + R"(
 objects: [{shape: plane, scale: 30, rotate: [0, 17, 0]}, {shape: plane, scale: 50}]
 cameras: [{position: [0.3, 2, 1]}])");
@@ -142,7 +145,8 @@ TEST_P(Visibility, AMeshFarFromItsOriginKeepsItsDetail) {
   write("far.obj", "v 5000000 0 0\nv 5000000.03 0.01 0\nv 5000000.01 0.04 0.02\nf 1 2 3\n");
   const auto pictures = render_all(
       square_image(64) +
-      "objects: [{mesh: {each: [near.obj, far.obj]}, normalize: true}]\ncameras: [{azimuth: 10}]");
+      "objects: [{mesh: {each: [near.obj, far.obj]}, normalize: true}]\n"
+      "lights: [{type: point, position: [1, 1, 2], intensity: 9}]\ncameras: [{azimuth: 10}]");
   ASSERT_GT(pictures[0].instance_counts()[1], 500);
   EXPECT_EQ(share_within(pictures[0], pictures[1], 1), 1);
 }

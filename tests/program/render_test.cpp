@@ -1,3 +1,5 @@
+#include <set>
+
 #include "host/assets/image.h"
 #include "host/base/files.h"
 #include "host/base/npy.h"
@@ -229,7 +231,9 @@ TEST_F(RenderCommand, EveryBundledSceneRenders) {
     ASSERT_EQ(outcome.status, 0) << outcome.err;
     const Image image =
         read_image(path(folder) / manifest(folder).at(0)["files"]["rgb"].get<std::string>());
-    EXPECT_NE(image.at(8, 8), image.at(0, 0)) << folder;
+    std::set<float> levels;
+    for (int i = 0; i < 16 * 16; ++i) levels.insert(image.at(i % 16, i / 16).x);
+    EXPECT_GT(levels.size(), 10) << folder;
     ++scenes;
   }
   EXPECT_GE(scenes, 2);

@@ -32,7 +32,7 @@ fs::path ScratchTest::write_png(const std::string& name, int width,
 
 void DeviceTest::SetUp() {
   try {
-    device_ = open_device(GetParam()).device;
+    device_ = open_device(GetParam().substr(0, GetParam().find('_'))).device;
   } catch (const InputError& error) {
     ASSERT_EQ(std::getenv("SHADEKILN_REQUIRE_GPU"), nullptr) << error.what();
     GTEST_SKIP() << error.what();

@@ -30,8 +30,8 @@ class ScratchTest : public testing::Test {
   fs::path folder_;
 };
 
-/// Runs on the CPU, and on a GPU if there is one. With SHADEKILN_REQUIRE_GPU set, having none is a
-/// failure.
+/// Runs on the CPU, and on a GPU if there is one. The parameter is the device, and may go on after
+/// an underscore. With SHADEKILN_REQUIRE_GPU set, having none is a failure.
 class DeviceTest : public ScratchTest, public testing::WithParamInterface<std::string> {
  protected:
   void SetUp() override;
@@ -45,6 +45,10 @@ class DeviceTest : public ScratchTest, public testing::WithParamInterface<std::s
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(__VA_ARGS__), \
                            [](const auto& device) { return device.param; })
 #define TEST_ON_BOTH_DEVICES(Suite) TEST_ON_DEVICES(Suite, "cpu", "cuda")
+
+/// For a RenderTest: also with `method: trace`.
+#define TEST_WITH_BOTH_METHODS(Suite) \
+  TEST_ON_DEVICES(Suite, "cpu", "cpu_traced", "cuda", "cuda_traced")
 
 /// The folder of third-party assets, or an empty path.
 fs::path test_assets();

@@ -50,6 +50,7 @@ std::vector<Picture> RenderTest::render_on(Device& device, const std::string& ya
     assign(document,
            "outputs={rgb: png, radiance: npy, depth: npy, normal: npy, instance: npy, mask: png}");
   }
+  if (GetParam().ends_with("_traced")) assign(document, "render.method=trace");
   const Job job(std::move(document), path(""));
   std::vector<Picture> pictures;
   for (RenderedFrame& frame : render_to_memory(device, job, options))

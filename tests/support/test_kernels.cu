@@ -73,7 +73,36 @@ struct HalfArithmetic {
   }
 };
 
+struct TraceOneRay {
+  RayTest test;
+
+  SK_HD void operator()(size_t i) const {
+    test.hits[i] = test.triangle_counts != nullptr ? try_every_triangle(test.rays[i])
+                                                   : trace_ray(test.bvh, {test.rays[i]});
+  }
+
+  [[nodiscard]] SK_HD RayHit try_every_triangle(const Ray& world_ray) const {
+    RayHit nearest{FLT_MAX, kNoInstance, 0, false};
+    for (int index = 0; index < test.instance_count; ++index) {
+      const BvhInstance& instance = test.bvh.instances[index];
+      const Ray ray = to_object_space(instance, world_ray);
+      const BoxRay prepared(ray);
+      for (uint32_t triangle = 0; triangle < test.triangle_counts[index]; ++triangle) {
+        const TriangleHit found =
+            intersect_triangle(ray, prepared, instance.mesh.triangles[triangle]);
+        const RayHit hit{found.t, index, triangle, found.front != instance.mirrored};
+        if (hit.t > 0 && is_nearer(hit, nearest)) nearest = hit;
+      }
+    }
+    return nearest;
+  }
+};
+
 }  // namespace
+
+void trace_rays(const Executor& executor, const RayTest& test, size_t count) {
+  launch_each(executor, count, TraceOneRay{test});
+}
 
 const ModelEntry& faulty_model(Fault fault) {
   static const std::array models{describe_model<LostCosine>(-1, run_model<LostCosine>),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/models/catalog.h"
+#include "kernels/trace/traverse.h"
 
 namespace shadekiln {
 
@@ -25,5 +26,16 @@ void do_half_arithmetic(const Executor& executor, const Half* a, const Half* b,
 
 /// `ggx` on scalar halves, as the renderer runs it.
 void run_ggx_unpacked(const Executor& executor, const ModelCall& call);
+
+struct RayTest {
+  SceneBvh bvh;
+  const uint32_t*
+      triangle_counts;  ///< Of each instance, to try every triangle; null to use the trees.
+  int instance_count;
+  const Ray* rays;
+  RayHit* hits;
+};
+
+void trace_rays(const Executor& executor, const RayTest& test, size_t count);
 
 }  // namespace shadekiln

@@ -33,12 +33,15 @@ SK_HD inline T schlick_complement(T cosine) {
 /// factor, so that a weak boundary loses no digits. Returns 1 under total internal reflection.
 template <class T>
 SK_HD inline T fresnel_dielectric(T n, T contrast, T cosine) {
-  const T refracted_squared = contrast + square(n * cosine);
+  const T sine_squared = (T(1) - cosine) * (T(1) + cosine);
+  // Each form is the one that does not cancel on its side.
+  const T refracted_squared =
+      select(contrast < T(0), T(1) - square(n) * sine_squared, contrast + square(n * cosine));
   const T refracted = sqrt(positive(refracted_squared));
   const T across = contrast / nonzero(square(n * cosine + refracted));
   const T inverse_sum = finite(T(1) / (cosine + n * refracted));
   const T along = contrast * inverse_sum *
-                  (cosine * (cosine * inverse_sum) * (T(1) + square(n)) - n * (n * inverse_sum));
+                  (cosine * (cosine * inverse_sum) - n * sine_squared * (n * inverse_sum));
   const T reflected = min(T(0.5) * (square(across) + square(along)), T(1));
   return where(abs(contrast) > T(0),
                select(refracted_squared > T(0) && cosine > T(0), reflected, T(1)));

@@ -11,7 +11,9 @@
 //   pdf(p, l, v)        that direction's density, which integrates to 1 over the whole sphere
 //
 // It may also have `distribution(p, h)`, its microfacet D; `bake(p, u, v)`, one texel of its table;
-// and `within_energy_bound(p)`, if it conserves energy for some parameters only.
+// and `within_energy_bound(p)`, if it conserves energy for some parameters only. One that can be
+// perfectly smooth has `is_delta(p)`; its eval and pdf are then 0, and `delta_weight(p, l, v)`
+// weighs a sample.
 #pragma once
 
 #include <utility>
@@ -37,6 +39,9 @@ struct ModelInfo {
   /// How many times more than other models its formula magnifies rounding in f32 and f64, if its
   /// header can show that no rearrangement avoids it. `verify` allows for that, and says so.
   double error_growth = 1;
+  /// It may gain energy, but too little for paths to diverge, so it bounces as itself.
+  bool gain_is_small = false;
+  bool transmits = false;     ///< Light passes through it, and its normal points out of the object.
   bool anisotropic = false;   ///< It depends on the tangent.
   bool emits_albedo = false;  ///< Its albedo is shown as it is, whatever the light.
 };
@@ -51,6 +56,9 @@ using ParametersOf = typename Model::template Parameters<T>;
 template <class Model>
 concept HasDistribution =
     requires(ParametersOf<Model, float> p) { Model::distribution(p, Vec3f()); };
+
+template <class Model>
+concept HasDeltaLobes = requires(ParametersOf<Model, float> p) { Model::is_delta(p); };
 
 template <class Model, size_t Index>
 inline constexpr ParameterKind kKindOf = Model::kParameters[Index].kind;

@@ -43,6 +43,7 @@ using AllModels = ModelList<
     Burley,
     Eon,
     Sheen,
+    Glass,
     Unlit
 >;
 // clang-format on

@@ -49,7 +49,9 @@ constexpr Parameter as_published(std::string_view difference) {
   return {"as_published", ParameterKind::kFlag, difference};
 }
 
-inline constexpr Parameter kAlbedo = color("albedo", {0.8, 0.8, 0.8}, "ρ, the diffuse colour");
+inline constexpr double kDefaultAlbedo = 0.8;
+inline constexpr Parameter kAlbedo =
+    color("albedo", {kDefaultAlbedo, kDefaultAlbedo, kDefaultAlbedo}, "ρ, the diffuse colour");
 inline constexpr Parameter kSpecular =
     color("specular", {0.5, 0.5, 0.5}, "C, the highlight's colour");
 inline constexpr Parameter kRoughness =

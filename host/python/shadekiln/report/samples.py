@@ -34,7 +34,7 @@ def in_plane(angles: Floats) -> Floats:
 def ball_job(material: dict[str, Any]) -> dict[str, Any]:
     return {
         "image": {"width": 256, "height": 256, "background": 0.012},
-        "render": {"samples": 16},
+        "render": {"samples": 16, "shadows": False},
         "objects": [{"shape": "sphere", "material": material}],
         "lights": [
             {"type": "directional", "from": [-0.9, 0.7, 0.6], "irradiance": 2.8},

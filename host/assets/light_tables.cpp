@@ -1,0 +1,65 @@
+#include "host/assets/light_tables.h"
+
+#include <numeric>
+
+#include "host/assets/image.h"
+
+namespace shadekiln {
+
+double append_cdf(const std::vector<double>& weights, std::vector<float>& cdf) {
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  double sum = 0;
+  for (const double weight : weights) {
+    sum += total > 0 ? weight : 1;
+    cdf.push_back(
+        static_cast<float>(sum / (total > 0 ? total : static_cast<double>(weights.size()))));
+  }
+  return total;
+}
+
+EnvironmentImage read_environment(const std::filesystem::path& file) {
+  const Image image = read_image(file);
+  const Vec2i size = image.size;
+  EnvironmentImage map{size, {}, {}, {}, 0};
+  for (int i = 0; i < size.x * size.y; ++i) {
+    const Rgbf texel = image.at(i % size.x, i / size.x);
+    map.negative_texels += max_component(-texel) > 0 ? 1 : 0;
+    map.texels.push_back({Vec4f(
+        image.type == TexelType::kFloat ? glm::max(texel, 0.0F) : srgb_to_linear(texel), 0)});
+  }
+
+  // A texel's weight is the mean of the interpolated map over it, so that the rim of a sun is found
+  // too.
+  const auto along_row = [&](int x, int y) {
+    const Texel<float>* row = &map.texels[static_cast<size_t>(clamp(y, 0, size.y - 1)) * size.x];
+    const auto at = [&](int column) { return mean(Vec3d(row[(column + size.x) % size.x].rgba)); };
+    return at(x - 1) + 6 * at(x) + at(x + 1);
+  };
+  std::vector<double> row_weights;
+  std::vector<double> weights(size.x);
+  for (int y = 0; y < size.y; ++y) {
+    for (int x = 0; x < size.x; ++x)
+      weights[x] = along_row(x, y - 1) + 6 * along_row(x, y) + along_row(x, y + 1);
+    row_weights.push_back(append_cdf(weights, map.column_cdfs) * sin_pi((y + 0.5) / size.y));
+  }
+  append_cdf(row_weights, map.row_cdf);
+  return map;
+}
+
+AreaImage tabulate_area(const std::vector<Vertex>& vertices, const std::vector<Triangle>& triangles,
+                        uint32_t material) {
+  AreaImage table{};
+  std::vector<double> areas;
+  for (uint32_t i = 0; i < triangles.size(); ++i) {
+    if (triangles[i].material != material) continue;
+    const Vec3d a = vertices[triangles[i].a].position;
+    areas.push_back(length(cross(Vec3d(vertices[triangles[i].b].position) - a,
+                                 Vec3d(vertices[triangles[i].c].position) - a)) /
+                    2);
+    table.triangles.push_back(i);
+  }
+  table.area = append_cdf(areas, table.cdf);
+  return table;
+}
+
+}  // namespace shadekiln

@@ -1,0 +1,36 @@
+// The tables from which environment maps and emissive meshes are importance-sampled.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "kernels/scene/light.h"
+#include "kernels/scene/mesh_view.h"
+
+namespace shadekiln {
+
+/// Appends the running sum of the weights, scaled to end at 1; equal ones if all are 0. Returns
+/// their sum.
+double append_cdf(const std::vector<double>& weights, std::vector<float>& cdf);
+
+struct EnvironmentImage {
+  Vec2i size;
+  std::vector<Texel<float>> texels;
+  std::vector<float> row_cdf;
+  std::vector<float> column_cdfs;
+  size_t negative_texels;  ///< Lossy codecs and resampling leave these. They are set to 0.
+};
+
+/// Throws InputError.
+EnvironmentImage read_environment(const std::filesystem::path& file);
+
+struct AreaImage {
+  std::vector<uint32_t> triangles;
+  std::vector<float> cdf;
+  double area;
+};
+
+AreaImage tabulate_area(const std::vector<Vertex>& vertices, const std::vector<Triangle>& triangles,
+                        uint32_t material);
+
+}  // namespace shadekiln

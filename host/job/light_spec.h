@@ -1,0 +1,27 @@
+// A light as a job describes it.
+#pragma once
+
+#include "host/job/input_files.h"
+#include "kernels/scene/light.h"
+
+namespace shadekiln {
+
+/// Its fields mean what Light's do.
+struct LightSpec {
+  LightType type;
+  bool follows_camera = false;  ///< Its axes are then x right, y up and z towards the viewer.
+  Vec3d place{0};
+  Vec3d power{1};
+  double size = 0;
+  glm::dmat3 axes{1};
+  double inner_cosine = 0;
+  double outer_cosine = 0;
+  std::optional<FileReference> map{};
+
+  /// Whether it reaches a point from more than one direction.
+  [[nodiscard]] bool is_soft() const { return size > 0 || type >= LightType::kArea; }
+};
+
+std::vector<LightSpec> read_lights(const Value& lights, InputFiles& files);
+
+}  // namespace shadekiln

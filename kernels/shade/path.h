@@ -1,0 +1,159 @@
+// One path from the camera: next-event estimation at every vertex, combined with the model's own
+// samples by multiple importance sampling (Veach 1997), and ended by Russian roulette.
+#pragma once
+
+#include "kernels/shade/path_vertex.h"
+#include "kernels/shade/scatter.h"
+#include "kernels/shade/shade.h"
+
+namespace shadekiln {
+
+/// The power heuristic.
+SK_HD inline float mis_weight(float pdf, float other_pdf) {
+  return 1 / (1 + square(other_pdf / pdf));
+}
+
+/// The radiance of the frame's environments along a unit direction.
+SK_HD inline Rgbf environment_radiance(const Frame* frame, const Vec3f& direction) {
+  Rgbf radiance(0);
+  for (uint32_t i = 0; i < frame->light_count; ++i) {
+    const Light light = load(frame->lights + i);
+    if (light.type == LightType::kEnvironment)
+      radiance += from_environment(light, direction, direction).radiance;
+  }
+  return radiance;
+}
+
+struct Path {
+  PathSegment segment;  ///< The last one
+  Sampler sampler;
+  Rgbf throughput;
+  Rgbf absorption;  ///< Of the medium that the last segment runs through
+  int depth;        ///< Bounces so far
+
+  /// Adds the light that reaches the camera by way of `vertex`, and moves on. False if the path
+  /// ends.
+  SK_HD bool advance(const Frame* frame, const Transport& transport, const PathVertex& vertex,
+                     Rgbf& radiance) {
+    const Surface& surface = vertex.surface;
+    const Material& material = *surface.material;
+    // A transmissive model's normal points out of the object, and the viewer's side tells it where
+    // we are.
+    const bool inside = material.transmits && !vertex.departure.front;
+    Basis<float> basis = surface.basis;
+    if (inside) basis.normal = -basis.normal;
+    Bsdf bsdf{&material, surface.slots, basis.to_local(surface.to_viewer)};
+    if (material.transmits)
+      bsdf.view.z = max(inside ? -bsdf.view.z : bsdf.view.z, 1e-3F) * (inside ? -1.0F : 1.0F);
+
+    if (depth == 0) radiance += surface.slots[kEmissionSlot];
+    if (material.shown_slot != kNoSlot) radiance += throughput * surface.slots[material.shown_slot];
+    radiance += throughput * sample_lights(frame, transport, vertex, basis, bsdf);
+    if (depth == transport.bounces && !frame->has_soft_light) return false;
+
+    const Vec2f u = sampler.next_2d();
+    const Scattered scattered = scatter(bsdf, {u, sampler.next_1d()});
+    const Vec3f l = scattered.direction;
+    const Response response = scattered.delta_weight > 0 ? Response{Rgbf(scattered.delta_weight), 0}
+                                                         : respond(bsdf, l, transport.precision);
+    if (scattered.delta_weight == 0 && !(response.pdf > 0)) return false;
+    const float inverse_pdf = response.pdf > 0 ? 1 / response.pdf : 1;
+    const Rgbf direct = throughput * response.value * inverse_pdf;
+    const Rgbf albedo = material.albedo_slot == kNoSlot ? Rgbf(kDefaultAlbedo)
+                                                        : surface.slots[material.albedo_slot];
+    throughput =
+        material.bounces_as_lambert ? throughput * albedo * (cosine_pdf(l) * inverse_pdf) : direct;
+    if (!(max_component(direct + throughput) > 0)) return false;
+
+    const Vec3f direction = unit(basis.to_world(l));
+    if (material.transmits) {
+      const bool enters = (dot(direction, vertex.departure.face_normal) < 0) != inside;
+      absorption = where(enters && material.absorption_slot != kNoSlot,
+                         surface.slots[max(material.absorption_slot, 0)]);
+    }
+    const RayQuery query = ray_towards(frame, vertex, direction);
+    segment = {query.ray, trace_in(frame, query)};
+    if (frame->has_soft_light)
+      radiance += direct * meet_lights(frame, transport, surface, response.pdf);
+    return !segment.hit.missed() && depth++ < transport.bounces && survives();
+  }
+
+ private:
+  SK_HD static RayQuery ray_towards(const Frame* frame, const PathVertex& vertex,
+                                    const Vec3f& direction) {
+    const Departure& departure = vertex.departure;
+    if (vertex.surface.material->transmits) return {{departure.on_side_of(direction), direction}};
+    if (dot(direction, vertex.surface.basis.normal) < 0)
+      return departure.through_object(frame, direction);
+    return {{departure.above(direction), direction}};
+  }
+
+  SK_HD Rgbf sample_lights(const Frame* frame, const Transport& transport, const PathVertex& vertex,
+                           const Basis<float>& basis, const Bsdf& bsdf) {
+    Rgbf sum(0);
+    SK_NO_UNROLL
+    for (uint32_t i = 0; i < frame->light_count; ++i) {
+      const Arrival arrival = vertex.draw_light(frame, i, sampler);
+      if (!(max_component(arrival.radiance) > 0)) continue;
+      const Response response =
+          respond(bsdf, basis.to_local(arrival.direction), transport.precision);
+      // Without shadows, a ray from the model could not find an emitter that something hides.
+      const bool also_met =
+          arrival.pdf > 0 && (transport.shadows || frame->lights[i].type != LightType::kSurfaces);
+      const Rgbf light = response.value * arrival.estimate() *
+                         (also_met ? mis_weight(arrival.pdf, response.pdf) : 1);
+      if (!(max_component(light) > 0)) continue;
+      if (transport.shadows &&
+          is_blocked(frame, vertex.departure, ray_towards(frame, vertex, arrival.direction),
+                     arrival.distance))
+        continue;
+      sum += light;
+    }
+    return sum;
+  }
+
+  [[nodiscard]] SK_HD Rgbf transmittance(float distance) const {
+    return {exp(-absorption.x * distance), exp(-absorption.y * distance),
+            exp(-absorption.z * distance)};
+  }
+
+  /// The light along the last segment, which the model drew with density `pdf`, or 0 if it had no
+  /// choice.
+  [[nodiscard]] SK_HD Rgbf meet_lights(const Frame* frame, const Transport& transport,
+                                       const Surface& surface, float pdf) const {
+    const auto weighted = [&](const Arrival& arrival) {
+      return arrival.radiance * (pdf > 0 ? mis_weight(pdf, arrival.pdf) : 1);
+    };
+    const RayHit& hit = segment.hit;
+    const bool blocks = !hit.missed() && (transport.shadows || pdf == 0);
+    Rgbf sum(0);
+    SK_NO_UNROLL
+    for (uint32_t i = 0; i < frame->light_count; ++i) {
+      const Light light = load(frame->lights + i);
+      if (blocks && light.type == LightType::kEnvironment) continue;
+      const Arrival arrival =
+          meet_light(light, surface.position, surface.basis.normal, segment.ray.direction);
+      if (!blocks || arrival.distance * (1 - 0x1p-13F) < hit.t) sum += weighted(arrival);
+    }
+    if (blocks && frame->emitter_count > 0) {
+      const Instance& instance = frame->instances[hit.instance];
+      if (instance.materials[instance.mesh.triangles[hit.triangle].material].emitter_density > 0) {
+        sum += weighted(meet_emitter(frame, segment.ray, hit)) * transmittance(hit.t);
+      }
+    }
+    return sum;
+  }
+
+  SK_HD bool survives() {
+    constexpr int kCertainBounces = 3;
+    if (max_component(absorption) > 0) throughput *= transmittance(segment.hit.t);
+    // The square root ends fewer paths than their throughput would: an ended path leaves its lane
+    // idle, so ending it saves little.
+    const float chance = depth <= kCertainBounces ? 1 : min(sqrt(max_component(throughput)), 1.0F);
+    if (!(sampler.next_1d() < chance) || !(max_component(throughput) > 0)) return false;
+    throughput /= chance;
+    return true;
+  }
+};
+
+}  // namespace shadekiln

@@ -1,0 +1,38 @@
+#include "kernels/trace/launch_tiles.h"
+#include "kernels/trace/trace_view.h"
+#include "kernels/trace/traverse.h"
+
+namespace shadekiln {
+namespace {
+
+struct TracePixel {
+  static constexpr int kBlocksPerMultiprocessor = 8;
+  BatchView batch;
+  HitBuffer hits;
+
+  SK_HD const HitBuffer& hit_buffer() const { return hits; }
+  SK_HD static bool wants(uint32_t /*tile*/) { return true; }
+
+  SK_HD void operator()(uint32_t frame_index, const Vec2i& pixel) const {
+    const Frame* source = batch.frames + frame_index;
+    SK_NO_UNROLL
+    for (int layer = 0; layer < hits.layer_count && source->instance_count > 0; ++layer) {
+      const Frame frame = load(source);
+      const RayHit hit = trace_ray(
+          frame.bvh, {frame.rays.through(hits.position(layer, pixel), frame.orthographic)});
+      if (hit.missed()) continue;
+      const uint32_t number = frame.instances[hit.instance].first_triangle + hit.triangle;
+      hits.at(frame_index, layer, pixel) =
+          Hit::at(frame.orthographic ? hit.t : 1 / hit.t, frame.orthographic, hit.front, number);
+      hits.touch(frame_index, pixel, pixel);
+    }
+  }
+};
+
+}  // namespace
+
+void trace_view(const Executor& executor, const BatchView& batch, const HitBuffer& hits) {
+  launch_tiles(executor, batch.frame_count, hits.layer_count, TracePixel{batch, hits});
+}
+
+}  // namespace shadekiln
