@@ -21,7 +21,7 @@ def bsdf(material: Json) -> Json:
     if model == "glass":
         rough = {"type": "roughdielectric", "distribution": "ggx", "alpha": alpha}
         return (rough if alpha else {"type": "dielectric"}) | {"int_ior": 1.5, "ext_ior": 1.0}
-    # Mitsuba's masking is separable and ours height-correlated, which differ little at these roughnesses.
+    # Mitsuba's masking is separable and ours height-correlated; smooth metals hardly differ.
     one_side = {
         "lambert": {"type": "diffuse", "reflectance": rgb(material.get("albedo", 0.8))},
         "ggx": {"type": "roughconductor", "distribution": "ggx", "alpha": alpha},

@@ -62,6 +62,43 @@ Image read_exr(const std::filesystem::path& file) {
   return image;
 }
 
+/// Feeds stb, which by itself takes a file that is cut short for a black one, or loops on it for
+/// ever.
+class StbSource {
+ public:
+  explicit StbSource(std::string_view bytes) : rest_(bytes) {}
+
+  static stbi_io_callbacks callbacks() {
+    return {[](void* self, char* data, int size) {
+              return static_cast<StbSource*>(self)->read(data, size);
+            },
+            [](void* self, int count) {
+              std::string_view& rest = static_cast<StbSource*>(self)->rest_;
+              rest.remove_prefix(std::min<size_t>(count, rest.size()));
+            },
+            [](void* self) { return static_cast<StbSource*>(self)->rest_.empty() ? 1 : 0; }};
+  }
+
+  [[nodiscard]] bool ran_out() const { return ran_out_; }
+
+ private:
+  int read(char* data, int size) {
+    // stb's first read fills its own buffer, which takes what there is. Any other read needs all it
+    // asks for.
+    if (buffer_ == nullptr) buffer_ = data;
+    const size_t count = rest_.copy(data, size);
+    rest_.remove_prefix(count);
+    ran_out_ = ran_out_ || count < (data == buffer_ ? 1 : static_cast<size_t>(size));
+    if (count > 0 || data != buffer_) return static_cast<int>(count);
+    *data = 1;  // A run of zero length is what it would loop on.
+    return 1;
+  }
+
+  std::string_view rest_;
+  const char* buffer_ = nullptr;
+  bool ran_out_ = false;
+};
+
 Image read_with_stb(const std::filesystem::path& file, const std::string& bytes) {
   const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
   const auto size = static_cast<int>(bytes.size());
@@ -75,16 +112,19 @@ Image read_with_stb(const std::filesystem::path& file, const std::string& bytes)
   check_size(file, image.size.x, std::abs(int64_t{image.size.y}));
 
   const auto load = [&](TexelType type, auto decoder) {
+    StbSource source(bytes);
+    const stbi_io_callbacks callbacks = StbSource::callbacks();
     const std::unique_ptr<void, void (*)(void*)> texels(
-        decoder(data, size, &image.size.x, &image.size.y, &channels, 4), stbi_image_free);
+        decoder(&callbacks, &source, &image.size.x, &image.size.y, &channels, 4), stbi_image_free);
+    if (source.ran_out()) throw InputError("{} is cut short", file.string());
     if (!texels) throw failure();
     image.type = type;
     image.bytes.assign(static_cast<const char*>(texels.get()), byte_count(image));
   };
-  if (stbi_is_hdr_from_memory(data, size) != 0) load(TexelType::kFloat, stbi_loadf_from_memory);
+  if (stbi_is_hdr_from_memory(data, size) != 0) load(TexelType::kFloat, stbi_loadf_from_callbacks);
   else if (stbi_is_16_bit_from_memory(data, size) != 0)
-    load(TexelType::kUint16, stbi_load_16_from_memory);
-  else load(TexelType::kUint8, stbi_load_from_memory);
+    load(TexelType::kUint16, stbi_load_16_from_callbacks);
+  else load(TexelType::kUint8, stbi_load_from_callbacks);
   return image;
 }
 

@@ -169,6 +169,12 @@ Mesh build_mesh(MeshSource source, NormalMode normals) {
   mesh.materials = std::move(source.materials);
   mesh.warnings = std::move(source.warnings);
   clear_unused_materials(mesh);
+  mesh.companions = std::move(source.libraries);
+  for (const MaterialSpec& material : mesh.materials) {
+    for (const auto& [name, value] : material.values) {
+      if (value.texture) mesh.companions.push_back(value.texture->file.path);
+    }
+  }
   return mesh;
 }
 

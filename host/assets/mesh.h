@@ -25,6 +25,7 @@ struct Mesh {
   Clusters clusters;
   MeshExtent extent;
   std::vector<MaterialSpec> materials;
+  std::vector<std::filesystem::path> companions;  ///< Its material libraries and textures.
   std::vector<std::string> warnings;
 };
 

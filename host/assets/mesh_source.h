@@ -29,6 +29,7 @@ struct MeshSource {
   std::vector<Corner> corners;  ///< Of each polygon in turn.
   std::vector<Polygon> polygons;
   std::vector<MaterialSpec> materials{1};
+  std::vector<std::filesystem::path> libraries;  ///< The files that the materials came from.
   std::vector<std::string> warnings;
 };
 

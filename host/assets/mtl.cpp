@@ -7,9 +7,10 @@
 namespace shadekiln {
 namespace {
 
-/// Up to three numbers; those that are left out repeat the first.
-Vec3d read_numbers(LineReader& lines, std::string_view what) {
-  Vec3d values(lines.next_number(what));
+/// Up to three numbers. Those that are left out are `omitted`, or else repeat the first.
+Vec3d read_numbers(LineReader& lines, std::string_view what, std::optional<double> omitted = {}) {
+  const double first = lines.next_number(what);
+  Vec3d values(first, Vec2d(omitted.value_or(first)));
   for (int i = 1; i < 3 && parse_number(lines.peek_word()); ++i)
     values[i] = lines.next_number(what);
   return values;
@@ -20,11 +21,16 @@ std::optional<TextureSpec> read_map(LineReader& lines, const std::filesystem::pa
   // The last word is the file's name, whatever it starts with.
   while (lines.peek_word().starts_with('-') && lines.peek_word() != lines.rest_of_line()) {
     const std::string option = lowercase(lines.word());
-    if (option == "-s") texture.uv_scale = read_numbers(lines, "the texture's scale");
-    else if (option == "-o") texture.uv_offset = read_numbers(lines, "the texture's offset");
+    if (option == "-s") texture.uv_scale = read_numbers(lines, "the texture's scale", 1);
+    else if (option == "-o") texture.uv_offset = read_numbers(lines, "the texture's offset", 0);
     else if (option == "-mm" || option == "-t") read_numbers(lines, option);
     else lines.word();
   }
+  // A # starts a comment, unless it is part of a name that exists.
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(find_companion(file, std::string(lines.rest_of_line())),
+                                        ignored))
+    lines.drop_comment();
   if (lines.rest_of_line().empty()) return std::nullopt;
   texture.file = {find_companion(file, std::string(lines.rest_of_line())), lines.location()};
   return texture;
@@ -48,7 +54,8 @@ void read_statement(const std::string& keyword, LineReader& lines,
     // A map replaces its constant, which exporters set to anything from 0 to 1.
     if (const auto texture = read_map(lines, file))
       material.values[parameter->second].texture = texture;
-  } else if (parameter != parameter_of.end()) {
+  } else if (parameter != parameter_of.end() && lines.peek_word() != "spectral") {
+    if (lines.peek_word() == "xyz") lines.word();
     const double high = keyword == "ke" ? kEmission.high : 1;
     material.values[parameter->second].constant =
         glm::clamp(read_numbers(lines, keyword), 0.0, high);
@@ -64,9 +71,9 @@ MaterialLibrary read_mtl(const std::filesystem::path& file) {
   for (LineReader lines(file, text); lines.next_line();) {
     const std::string keyword = lowercase(lines.word());
     if (keyword == "newmtl") {
+      lines.drop_comment();
       material = &(library[std::string(lines.rest_of_line())] = {});
     } else if (material != nullptr) {
-      lines.drop_comment();
       read_statement(keyword, lines, file, *material);
     }
   }

@@ -18,13 +18,13 @@ class ObjReader {
   MeshSource read() && {
     while (lines_.next_line()) {
       const std::string_view keyword = lines_.word();
-      if (keyword == "usemtl") use_material();
       lines_.drop_comment();
       if (keyword == "v") read_position();
       else if (keyword == "vt") read_uv();
       else if (keyword == "vn")
         mesh_.normals.emplace_back(unit(read_vector("a normal's coordinate")));
       else if (keyword == "f") read_face();
+      else if (keyword == "usemtl") use_material();
       else if (keyword == "mtllib") read_libraries();
     }
     positions_.check(mesh_.positions.size());
@@ -145,6 +145,7 @@ class ObjReader {
       }
     }
     for (const std::filesystem::path& file : files) library_.merge(read_mtl(file));
+    mesh_.libraries.insert(mesh_.libraries.end(), files.begin(), files.end());
   }
 
   /// Colours are sRGB, from 0 to 1 or from 0 to 255. Vertices without one are white.
@@ -161,6 +162,10 @@ class ObjReader {
     mesh_.materials.resize(material_indices_.size() + 1);
     for (const auto& [name, index] : material_indices_) {
       if (library_.contains(name)) mesh_.materials[index] = library_.at(name);
+      else if (!library_.empty())
+        mesh_.warnings.push_back(
+            fmt::format("{}: material '{}' is not defined, so it is the default one",
+                        file_.string(), excerpt(name)));
     }
   }
 

@@ -51,8 +51,8 @@ std::string encode_npy(std::string_view type, const std::vector<size_t>& shape,
   return bytes.append(header).append(data);
 }
 
-bool is_our_npy(std::string_view bytes) {
-  return bytes.starts_with(kMagic) &&
+bool is_our_npy(std::string_view bytes, std::string_view type) {
+  return bytes.starts_with(kMagic) && bytes.substr(0, 32).find(type) != std::string_view::npos &&
          bytes.substr(0, 128).find(kHeaderEnd) != std::string_view::npos;
 }
 

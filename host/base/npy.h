@@ -12,8 +12,8 @@ namespace shadekiln {
 std::string encode_npy(std::string_view type, const std::vector<size_t>& shape,
                        std::string_view data);
 
-/// Whether encode_npy wrote these bytes. It punctuates the header in its own way.
-bool is_our_npy(std::string_view bytes);
+/// Whether encode_npy wrote these bytes, with this type. It punctuates the header in its own way.
+bool is_our_npy(std::string_view bytes, std::string_view type);
 
 struct NpyArray {
   std::vector<size_t> shape;

@@ -68,15 +68,17 @@ void read_directions(const std::string& file, Precision precision, Vectors& ligh
   }
 }
 
-/// An earlier result may be replaced. Any other file is the user's.
+/// An earlier result may be replaced. Any other file is the user's, or a dataset's: those hold no
+/// f64.
 void write_results(const std::string& file, const Vectors& results) {
   const std::string bytes =
       encode_npy("<f8", {results.size(), 3},
                  {reinterpret_cast<const char*>(results.data()), results.size() * sizeof(Vec3d)});
   try {
     if (std::filesystem::is_regular_file(file) && !std::filesystem::is_empty(file) &&
-        !is_our_npy(read_file(file))) {
-      throw InputError("{} exists, and shadekiln did not write it; choose another name", file);
+        !is_our_npy(read_file(file), "<f8")) {
+      throw InputError("{} exists, and is not an earlier result of eval; choose another name",
+                       file);
     }
     write_file(file, bytes);
   } catch (const std::system_error& error) {

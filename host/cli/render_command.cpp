@@ -47,8 +47,8 @@ RenderReport render(const RenderArguments& arguments, const Job& job, Device& de
     NullSink sink;
     return renderer.run(sink);
   }
-  renderer.load_first_scene();
-  FolderWriter writer(arguments.output, job, device, arguments.allow_device_change);
+  FolderWriter writer(arguments.output, job, device,
+                      {renderer.load_first_scene(), arguments.allow_device_change});
   return renderer.run(writer);
 }
 

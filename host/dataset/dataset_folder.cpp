@@ -81,16 +81,22 @@ void check_same_job(const fs::path& file, const Json& wanted, bool allow_device_
 }  // namespace
 
 OutputFile claim_folder(const fs::path& folder, const Job& job, const Device& device,
-                        bool allow_device_change) {
+                        const DatasetOptions& options) {
   const fs::path file = folder / "dataset.json";
-  const Json description = describe(job, device);
+  Json description = describe(job, device);
+  for (const fs::path& companion : options.companions) {
+    // A texture that the job replaces may be missing.
+    if (!fs::is_regular_file(companion)) continue;
+    description["inputs"]["companions"][companion.filename().string()].push_back(
+        fmt::format("{:016x}", hash_bytes(read_file(companion))));
+  }
   try {
     fs::create_directories(folder);
     const auto is_started = [&] { return fs::exists(file) && !fs::is_empty(file); };
     if (!is_started()) check_names_are_free(folder, job);
     OutputFile lock(file, OutputFile::Mode::kAppend);
     if (!lock.try_lock()) throw InputError("another process is writing to {}", folder.string());
-    if (is_started()) check_same_job(file, description, allow_device_change);
+    if (is_started()) check_same_job(file, description, options.allow_device_change);
     else lock.write(to_text(description, 2) + "\n");
     for (const OutputSpec& output : job.outputs()) fs::create_directory(folder / output.name());
     return lock;

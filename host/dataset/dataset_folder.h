@@ -9,10 +9,16 @@ namespace shadekiln {
 
 inline constexpr int kDatasetFormatVersion = 1;
 
+struct DatasetOptions {
+  std::vector<std::filesystem::path>
+      companions;  ///< Inputs that the job names only by way of its meshes.
+  bool allow_device_change = false;
+};
+
 /// Starts a dataset in the folder, or checks that the one there is this job's. Returns a lock that
 /// keeps other processes out while it lives. Throws InputError, leaving the folder's contents as
 /// they were.
 OutputFile claim_folder(const std::filesystem::path& folder, const Job& job, const Device& device,
-                        bool allow_device_change);
+                        const DatasetOptions& options);
 
 }  // namespace shadekiln

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <fstream>
 
-#include "host/dataset/dataset_folder.h"
 #include "host/dataset/encode_output.h"
 
 namespace shadekiln {
@@ -62,10 +61,10 @@ Json camera_as_json(const Camera& camera) {
 }  // namespace
 
 FolderWriter::FolderWriter(const fs::path& folder, const Job& job, const Device& device,
-                           bool allow_device_change)
+                           const DatasetOptions& options)
     : folder_(folder),
       job_(job),
-      lock_(claim_folder(folder, job, device, allow_device_change)),
+      lock_(claim_folder(folder, job, device, options)),
       listed_(read_listed_keys(folder / kManifest)),
       manifest_(folder / kManifest, OutputFile::Mode::kAppend) {
   // Every asset gets another try, so this run's list replaces the last one's.

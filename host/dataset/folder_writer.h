@@ -3,7 +3,7 @@
 
 #include <unordered_set>
 
-#include "host/base/files.h"
+#include "host/dataset/dataset_folder.h"
 #include "host/render/frame_sink.h"
 
 namespace shadekiln {
@@ -13,7 +13,7 @@ namespace shadekiln {
 class FolderWriter final : public FrameSink {
  public:
   FolderWriter(const std::filesystem::path& folder, const Job& job, const Device& device,
-               bool allow_device_change = false);
+               const DatasetOptions& options);
 
   [[nodiscard]] bool needs_pixels() const override { return true; }
   std::function<bool(uint64_t)> finished_views(const Variant& variant) override;

@@ -26,13 +26,9 @@ void add_missing(Node& map, const Node& defaults) {
   }
 }
 
-/// A swept section gets them in each of its values.
 void complete_section(Node& section, const Node& defaults) {
-  const auto each = std::ranges::find(section.children, "each", &Node::key);
-  if (each != section.children.end()) {
-    for (Node& value : each->children) complete_section(value, defaults);
-  } else if (section.kind == Node::Kind::kMap) {
-    add_missing(section, defaults);
+  for (Node* value : alternatives_of(section)) {
+    if (value->kind == Node::Kind::kMap) add_missing(*value, defaults);
   }
 }
 

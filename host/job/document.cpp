@@ -144,7 +144,30 @@ Node& child_to_assign(Node& parent, const std::string& name, const Node& assignm
   return child;
 }
 
+void assign_below(Node& parent, std::string_view path, const Node& value) {
+  const std::string name(path.substr(0, path.find('.')));
+  const bool names_the_sweep = name == "each" || name == "axis";
+  for (Node* alternative : names_the_sweep ? std::vector{&parent} : alternatives_of(parent)) {
+    Node& child = child_to_assign(*alternative, name, value);
+    if (name.size() < path.size()) {
+      assign_below(child, path.substr(name.size() + 1), value);
+    } else {
+      const std::string key = child.key;
+      child = value;
+      child.key = key;
+    }
+  }
+}
+
 }  // namespace
+
+std::vector<Node*> alternatives_of(Node& node) {
+  const auto each = std::ranges::find(node.children, "each", &Node::key);
+  if (each == node.children.end() || each->kind != Node::Kind::kList) return {&node};
+  std::vector<Node*> values;
+  for (Node& value : each->children) values.push_back(&value);
+  return values;
+}
 
 const Node* Node::find(std::string_view child_key) const {
   if (kind != Kind::kMap) return nullptr;
@@ -201,16 +224,10 @@ void assign(Node& root, std::string_view assignment, std::string_view option) {
       std::ranges::count(path, '.') > kMaxDepth) {
     throw InputError("{} {}: expected KEY=VALUE", option, excerpt(assignment));
   }
-  Node value = YamlConverter(std::string(option), false)
-                   .parse(std::string(assignment.substr(equals + 1)), path);
-  Node* target = &root;
-  for (size_t start = 0; start <= path.size();) {
-    const size_t end = std::min(path.find('.', start), path.size());
-    target = &child_to_assign(*target, path.substr(start, end - start), value);
-    start = end + 1;
-  }
-  value.key = target->key;
-  *target = std::move(value);
+  const Node value =
+      YamlConverter(std::string(option), false)
+          .parse(std::string(assignment.substr(equals + 1)), child_path(root.path, path));
+  assign_below(root, path, value);
 }
 
 Json to_json(const Node& node) {

@@ -45,7 +45,11 @@ Node read_document(const std::filesystem::path& file);
 /// For a tree that the program made, whose values have no line to report.
 Node document_from_json(const Json& value, const std::string& source);
 
-/// Applies "a.b.0.c=YAML". Maps on the way are created; a list's next index appends to it.
+/// The values that an `{each: [...]}` lists, or else the node itself.
+std::vector<Node*> alternatives_of(Node& node);
+
+/// Applies "a.b.0.c=YAML", to every value of a sweep on the way. Maps on the way are created; a
+/// list's next index appends to it.
 void assign(Node& root, std::string_view assignment, std::string_view option = "--set");
 
 Json to_json(const Node& node);

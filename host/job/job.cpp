@@ -133,7 +133,12 @@ Json Job::inputs() const {
   Json files = Json::object();
   for (const auto& [name, path] : shared_files_)
     files[name] = fmt::format("{:016x}", hash_bytes(read_file(path)));
-  return {{"folder", source_}, {"xxh3", files}};
+  // Keys and indices follow the order of the sweeps.
+  Json sweeps = Json::array();
+  for (const Axis& axis : axes_) {
+    for (const Node* sweep : axis.sweeps) sweeps.push_back(sweep->path);
+  }
+  return {{"folder", source_}, {"xxh3", files}, {"sweeps", sweeps}};
 }
 
 std::string frame_key(const std::string& prefix, uint64_t view) {

@@ -40,7 +40,8 @@ class Job {
 
   /// The job with its overrides and defaults, and its sweeps as they were written.
   [[nodiscard]] const Json& resolved() const { return resolved_; }
-  /// Checksums of the files that all variants share. With `resolved`, it identifies the job.
+  /// Checksums of the files that all variants share, and the order of the sweeps. With `resolved`,
+  /// it identifies the job.
   [[nodiscard]] Json inputs() const;
 
  private:

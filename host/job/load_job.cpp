@@ -35,23 +35,31 @@ void set_view_count(Node& job, const std::string& count) {
   assign(job, fmt::format("cameras=[{{sphere: {}}}]", count), "--views");
 }
 
-void set_model(Node& job, const std::string& name) {
-  const bool all = name == "all";
-  const ModelEntry* model = all ? nullptr : &find_model(name);
-  const auto objects = std::ranges::find(job.children, "objects", &Node::key);
-  for (size_t i = 0; objects != job.children.end() && i < objects->children.size(); ++i) {
-    assign(job,
-           fmt::format("objects.{}.material.model={}", i, all ? "{each: all, axis: model}" : name),
-           "--model");
-    if (all) continue;
-    // What only the replaced model took is dropped; a mistyped name stays, and is reported.
-    Node& material = *std::ranges::find(objects->children[i].children, "material", &Node::key);
-    std::erase_if(material.children, [&](const Node& parameter) {
+/// Drops what only the replaced model took. A mistyped name stays, and is reported.
+void drop_foreign_parameters(Node& node, const ModelEntry& model) {
+  if (node.key != "material") {
+    for (Node& child : node.children) drop_foreign_parameters(child, model);
+    return;
+  }
+  for (Node* material : alternatives_of(node)) {
+    std::erase_if(material->children, [&](const Node& parameter) {
       const auto takes_it = [&](const ModelEntry& other) {
         return other.find_slot(parameter.key).has_value();
       };
-      return !takes_it(*model) && std::ranges::any_of(all_models(), takes_it);
+      return !takes_it(model) && std::ranges::any_of(all_models(), takes_it);
     });
+  }
+}
+
+void set_model(Node& job, const std::string& name) {
+  const auto objects = std::ranges::find(job.children, "objects", &Node::key);
+  if (objects == job.children.end()) return;
+  if (name != "all") drop_foreign_parameters(*objects, find_model(name));
+  for (Node* list : alternatives_of(*objects)) {
+    for (Node& object : list->children) {
+      assign(object, "material.model=" + (name == "all" ? "{each: all, axis: model}" : name),
+             "--model");
+    }
   }
 }
 

@@ -153,7 +153,10 @@ uint64_t hash_node(const Node& node, uint64_t seed) {
       hash_bytes(fmt::format("{}={};{}", node.key, number ? fmt::format("{}", *number) : node.text,
                              node.children.size()),
                  seed);
-  for (const Node& child : node.children) hash = hash_node(child, hash);
+  // The order of a list counts, and that of a map does not.
+  const uint64_t own = hash;
+  for (const Node& child : node.children)
+    hash = node.kind == Node::Kind::kMap ? hash + hash_node(child, own) : hash_node(child, hash);
   return hash;
 }
 

@@ -104,8 +104,12 @@ std::shared_ptr<const DeviceMesh> AssetCache::mesh(const ObjectSpec& object) {
         .triangle_count = static_cast<uint32_t>(mesh.triangles.size()),
         .origin = mesh.extent.origin / mesh.extent.scale,
     };
-    return DeviceMesh{view, mesh.extent, std::move(mesh.materials),
-                      static_cast<uint32_t>(mesh.vertices.size()), meshes_loaded_++};
+    return DeviceMesh{view,
+                      mesh.extent,
+                      std::move(mesh.materials),
+                      std::move(mesh.companions),
+                      static_cast<uint32_t>(mesh.vertices.size()),
+                      meshes_loaded_++};
   });
 }
 

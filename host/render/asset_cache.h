@@ -18,6 +18,7 @@ struct DeviceMesh {
   MeshView view;
   MeshExtent extent;
   std::vector<MaterialSpec> materials;
+  std::vector<std::filesystem::path> companions;
   uint32_t vertex_count;
   uint64_t serial;  ///< Differs for every mesh that the cache ever loads.
 };

@@ -35,11 +35,18 @@ Renderer::Renderer(Device& device, const Job& job, RenderOptions options)
       assets_(device, options_.warn),
       batch_limit_(kMaxBatchFrames) {}
 
-void Renderer::load_first_scene() {
+std::vector<std::filesystem::path> Renderer::load_first_scene() {
   Variant first = job_.variant(0);
+  for (const ObjectSpec& object : first.scene.objects) {
+    if (object.is_swept_asset) check_job_textures(object);
+  }
   std::erase_if(first.scene.objects,
                 [](const ObjectSpec& object) { return object.is_swept_asset; });
-  load_scene(std::move(first), assets_);
+  std::vector<std::filesystem::path> files;
+  const Scene scene = load_scene(std::move(first), assets_);
+  for (const SceneObject& object : scene.objects)
+    files.insert(files.end(), object.mesh->companions.begin(), object.mesh->companions.end());
+  return files;
 }
 
 size_t Renderer::batch_size(const SceneSpec& settings, bool downloads) const {

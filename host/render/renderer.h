@@ -23,7 +23,8 @@ class Renderer {
   Renderer(Device& device, const Job& job, RenderOptions options = {});
 
   /// Throws now what the first scene's files would throw later, so that no dataset is begun for it.
-  void load_first_scene();
+  /// Returns the files that its unswept meshes refer to.
+  std::vector<std::filesystem::path> load_first_scene();
 
   /// Renders every frame that the sink does not hold. If memory runs out, batches get smaller; if
   /// one frame does not fit, throws OutOfMemory.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/assets/image.h"
 #include "host/render/material_builder.h"
 #include "host/render/scene_lighting.h"
 
@@ -74,6 +75,12 @@ std::pair<Vec3d, Vec3d> SceneObject::world_bounds() const {
   return {center - reach, center + reach};
 }
 
+void check_job_textures(const ObjectSpec& object) {
+  for (const auto& [name, value] : object.material.values) {
+    if (value.texture) value.texture->file.read_with(read_image);
+  }
+}
+
 Scene load_scene(Variant variant, AssetCache& assets) {
   Scene scene{std::move(variant)};
   uint64_t triangles = 0;
@@ -81,8 +88,9 @@ Scene load_scene(Variant variant, AssetCache& assets) {
     try {
       scene.objects.push_back(load_object(spec, assets, scene));
     } catch (const InputError& error) {
-      if (spec.is_swept_asset) throw BadAsset(spec.mesh.path, error);
-      throw;
+      if (!spec.is_swept_asset) throw;
+      check_job_textures(spec);
+      throw BadAsset(spec.mesh.path, error);
     }
     scene.objects.back().first_triangle = static_cast<uint32_t>(triangles);
     triangles += scene.objects.back().mesh->view.triangle_count;

@@ -59,6 +59,9 @@ class BadAsset : public InputError {
   std::filesystem::path file_;
 };
 
+/// Throws InputError if a texture that the job gives an object cannot be read.
+void check_job_textures(const ObjectSpec& object);
+
 /// Throws BadAsset, any other InputError, or OutOfMemory.
 Scene load_scene(Variant variant, AssetCache& assets);
 

@@ -57,7 +57,7 @@ void add_bvh(Scene& scene, AssetCache& assets) {
   for (const SceneObject& object : scene.objects) {
     const auto bvh = assets.bvh(*object.mesh);
     scene.resources.push_back(bvh);
-    scene.bvh_instances.push_back({object.to_object, object.to_world[3], *bvh, object.mirrored});
+    scene.bvh_instances.push_back({object.to_object, object.to_world[3], *bvh});
     const auto [low, high] = object.world_bounds();
     // The tracer's own transform is rounded in proportion to the mesh's origin too.
     const double margin = kBoxMargin * max_magnitude(object.to_world[3]);

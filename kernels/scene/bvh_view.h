@@ -60,7 +60,6 @@ struct alignas(16) BvhInstance {
   glm::mat3 to_object;
   Vec3f origin;  ///< The mesh's, in the world
   MeshBvh mesh;
-  bool mirrored;
 };
 
 struct SceneBvh {

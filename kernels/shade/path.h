@@ -97,15 +97,13 @@ struct Path {
       if (!(max_component(arrival.radiance) > 0)) continue;
       const Response response =
           respond(bsdf, basis.to_local(arrival.direction), transport.precision);
-      // Without shadows, a ray from the model could not find an emitter that something hides.
-      const bool also_met =
-          arrival.pdf > 0 && (transport.shadows || frame->lights[i].type != LightType::kSurfaces);
       const Rgbf light = response.value * arrival.estimate() *
-                         (also_met ? mis_weight(arrival.pdf, response.pdf) : 1);
+                         (arrival.pdf > 0 ? mis_weight(arrival.pdf, response.pdf) : 1);
       if (!(max_component(light) > 0)) continue;
-      if (transport.shadows &&
-          is_blocked(frame, vertex.departure, ray_towards(frame, vertex, arrival.direction),
-                     arrival.distance))
+      // An emissive object hides its own far side, so its light is always tested.
+      const bool tested = transport.shadows || frame->lights[i].type == LightType::kSurfaces;
+      if (tested && is_blocked(frame, vertex.departure,
+                               ray_towards(frame, vertex, arrival.direction), arrival.distance))
         continue;
       sum += light;
     }
@@ -135,7 +133,7 @@ struct Path {
           meet_light(light, surface.position, surface.basis.normal, segment.ray.direction);
       if (!blocks || arrival.distance * (1 - 0x1p-13F) < hit.t) sum += weighted(arrival);
     }
-    if (blocks && frame->emitter_count > 0) {
+    if (!hit.missed() && frame->emitter_count > 0) {
       const Instance& instance = frame->instances[hit.instance];
       if (instance.materials[instance.mesh.triangles[hit.triangle].material].emitter_density > 0) {
         sum += weighted(meet_emitter(frame, segment.ray, hit)) * transmittance(hit.t);

@@ -78,14 +78,13 @@ SK_HD inline RayHit trace_ray(const SceneBvh& scene, const RayQuery& query) {
   BoxRay prepared(ray);
   MeshBvh tree{scene.nodes, nullptr,
                query.only_instance == kNoInstance ? scene.root : ~query.only_instance};
-  bool mirrored = false;
 
   for (NodeRef node = tree.root;;) {
     node = stack.descend(tree.nodes, node, prepared, query.from, to);
     if (node == TraversalStack::kDone) return nearest;
     if (instance != kNoInstance && node != TraversalStack::kLeaveInstance) {
       const TriangleHit found = intersect_triangle(ray, prepared, load(tree.triangles + ~node));
-      const RayHit hit{found.t, instance, static_cast<uint32_t>(~node), found.front != mirrored};
+      const RayHit hit{found.t, instance, static_cast<uint32_t>(~node), found.front};
       if (hit.t > query.from && hit.t < query.to && is_nearer(hit, nearest)) {
         nearest = hit;
         if (query.any_hit) return nearest;
@@ -105,7 +104,7 @@ SK_HD inline RayHit trace_ray(const SceneBvh& scene, const RayQuery& query) {
       instance = ~node;
       const BvhInstance entered = load(scene.instances + instance);
       tree = entered.mesh;
-      mirrored = entered.mirrored;
+
       ray = to_object_space(entered, query.ray);
       stack.push(TraversalStack::kLeaveInstance);
       node = tree.root;

@@ -112,6 +112,13 @@ PAPERS = [
     (sheen, {"specular": SPECULAR, "roughness": 0.6}),
     (unlit, {"albedo": ALBEDO}),
 ]
+GLASS = {
+    "type": "roughdielectric",
+    "distribution": "ggx",
+    "alpha": 0.36,
+    "int_ior": 1.4,
+    "ext_ior": 1.0,
+}
 # Mitsuba's masking is separable, which equals ours when the viewer is on the normal.
 MITSUBA = [
     (
@@ -120,29 +127,9 @@ MITSUBA = [
         {"type": "roughconductor", "distribution": "ggx", "alpha_u": 0.4, "alpha_v": 0.1},
         np.array([0, 0, 1.0]),
     ),
-    (
-        "glass",
-        {"ior": 1.4, "roughness": 0.6},
-        {
-            "type": "roughdielectric",
-            "distribution": "ggx",
-            "alpha": 0.36,
-            "int_ior": 1.4,
-            "ext_ior": 1.0,
-        },
-        np.array([0, 0, 1.0]),
-    ),
-    (
-        "glass",
-        {"ior": 1.4, "roughness": 0.6},
-        {
-            "type": "roughdielectric",
-            "distribution": "ggx",
-            "alpha": 0.36,
-            "int_ior": 1.4,
-            "ext_ior": 1.0,
-        },
-        np.array([0, 0, -1.0]),
+    *(
+        ("glass", {"ior": 1.4, "roughness": 0.6}, GLASS, np.array([0, 0, side]))
+        for side in (1.0, -1.0)
     ),
     (
         "burley",

@@ -102,6 +102,7 @@ TEST_F(Jobs, ReadAlikeHoweverTheyAreSaved) {
             clean);
   EXPECT_EQ(load("{\"objects\": [\n\t{\"shape\": \"cube\", \"scale\": 1.0E-3}]}").resolved(),
             clean);
+  EXPECT_EQ(load("# old\robjects:\r- shape: cube\r  scale: 0.001\r").resolved(), clean);
   EXPECT_EQ(load("objects: [{shape: cube, <<: {shape: cone, scale: +.001}}]").resolved(), clean);
 }
 
@@ -200,6 +201,20 @@ TEST_F(Jobs, CamerasComeFromATransformsFile) {
   EXPECT_NEAR(set.at(0).lens.focal.y, 256, 1e-9);
   EXPECT_EQ(set.at(1).lens.focal, Vec2d(400, 200));
   EXPECT_EQ(set.at(1).lens.center, Vec2d(240, 280));
+}
+
+TEST_F(Jobs, OverridesReachIntoSweeps) {
+  const Job job = load(
+      "image: {each: [{exposure: 0}, {exposure: 1}]}\nobjects: [{shape: cube, material: {each: "
+      "[{model: ggx, roughness: 1}, {}]}}]",
+      {{}, "8", "phong", {"objects.0.material.albedo=0.3"}});
+  ASSERT_EQ(job.variant_count(), 4);
+  for (uint64_t i = 0; i < 4; ++i) {
+    const SceneSpec scene = job.variant(i).scene;
+    EXPECT_EQ(scene.image.size, Vec2i(8));
+    EXPECT_EQ(scene.objects[0].material.model->info.name, "phong");
+    EXPECT_EQ(scene.objects[0].material.values.at("albedo").constant.x, 0.3);
+  }
 }
 
 TEST_F(Jobs, OverridesChangeAnyKey) {

@@ -105,6 +105,24 @@ TEST_F(Meshes, MtlFindsTexturesNamedOnWindows) {
   EXPECT_THAT(mesh.warnings, testing::IsEmpty());
 }
 
+TEST_F(Meshes, MtlTakesCommentsAndShortOptions) {
+  write("g #1.png", "");
+  write("a.mtl",
+        "newmtl a # first\nKd xyz 0.5 0.5 0.5\nmap_Kd -o 0.25 -s 2 g #1.png\nmap_Ke glow.png # "
+        "bright\n");
+  const Mesh mesh =
+      load("a.obj",
+           "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl a # red\nf 1 2 3\nusemtl b\nf 1 2 3");
+  const auto texture = [&](const char* name) {
+    return mesh.materials.at(1).values.at(name).texture.value_or(TextureSpec{});
+  };
+  EXPECT_EQ(texture("albedo").file.path, path("g #1.png"));
+  EXPECT_EQ(texture("albedo").uv_offset, Vec2d(0.25, 0));
+  EXPECT_EQ(texture("albedo").uv_scale, Vec2d(2, 1));
+  EXPECT_EQ(texture("emission").file.path, path("glow.png"));
+  EXPECT_THAT(mesh.warnings, testing::ElementsAre(HasSubstr("material 'b' is not defined")));
+}
+
 TEST_F(Meshes, AMissingMtlIsReported) {
   EXPECT_THAT(load("a.obj", "mtllib gone.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3").warnings,
               testing::ElementsAre(HasSubstr("gone.mtl is missing")));

@@ -74,9 +74,12 @@ TEST_P(Lights, EmissiveSurfacesLightTheScene) {
   EXPECT_NEAR(irradiance("", square + "2}}", "shadows: false"), 2 * under_square(1.5, 1), 0.01);
   EXPECT_NEAR(irradiance("", square + "half.png}}"), under_square(1.5, 1) / 2, 0.01);
   // A sphere hides its own far side.
-  EXPECT_NEAR(
-      irradiance("", "{shape: sphere, translate: [0, 2, 0], material: {albedo: 0, emission: 1}}"),
-      kPi / 4, 0.01);
+  for (const char* shadows : {"shadows: true", "shadows: false"}) {
+    EXPECT_NEAR(
+        irradiance("", "{shape: sphere, translate: [0, 2, 0], material: {albedo: 0, emission: 1}}",
+                   shadows),
+        kPi / 4, 0.01);
+  }
 }
 
 TEST_P(Lights, AnEnvironmentBrighterThanAHalfStaysFiniteAndRight) {

@@ -70,6 +70,15 @@ TEST_P(Paths, GlassAbsorbsAlongThePathInside) {
                       expected, 0.003));
 }
 
+TEST_P(Paths, MirroringDoesNotTurnGlassInsideOut) {
+  const auto cube = [&](const std::string& scale) {
+    return in_furnace(
+        "{shape: cube, scale: " + scale + ", material: {model: glass, absorption: 0.5}}", 16,
+        "{ortho_height: 1}");
+  };
+  EXPECT_TRUE(is_near(cube("[-1, 1, 1]"), cube("1"), 1e-3));
+}
+
 TEST_P(Paths, AnotherSeedGivesOtherNoise) {
   const std::string job =
       square_image(16, 2, "bounces: 2") + "objects: [{shape: knot}]\ncameras: [{azimuth: 0}]\n";

@@ -94,6 +94,13 @@ cameras: [{orbit: 6, azimuth: 10, elevation: 25, distance: 4}, {orbit: 2, azimut
   }
 }
 
+TEST_P(Visibility, AMirroredSurfaceKeepsItsFront) {
+  const Picture picture = render(square_image(8) +
+                                 "objects: [{shape: plane, rotate: [180, 0, 0]}, {shape: plane, "
+                                 "scale: [-1, 1, 1]}]\ncameras: [{elevation: 80, fov_y: 20}]");
+  EXPECT_EQ(picture.instance_counts()[2], 64);
+}
+
 TEST_P(Rasteriser, OfTwoLargeCoplanarSurfacesTheFirstIsSeen) {
   const Picture picture = render(square_image(400) + R"(
 objects: [{shape: plane, scale: 30, rotate: [0, 17, 0]}, {shape: plane, scale: 50}]

@@ -47,6 +47,7 @@ TEST_F(EvalCommand, NamesWhatIsWrong) {
   write_array<double>("nan.npy", "<f8", {1, 6}, {0, 0, 1, 0, NAN, 1});
   write_array<double>("cut.npy", "<f8", {9, 6}, {0, 0, 1});
   write("mine.npy", "mine");
+  write_array<float>("depth.npy", "<f4", {1, 1}, {2});
   const std::string pair = " --light 0,0,1 --view 0,0,1";
   for (const auto& [arguments, message] : std::vector<std::array<std::string, 2>>{
            {"gxx" + pair, "unknown model 'gxx'; did you mean 'ggx'?"},
@@ -55,6 +56,7 @@ TEST_F(EvalCommand, NamesWhatIsWrong) {
            {"ggx --precision f8" + pair, "unknown precision"},
            {"ggx --light 0,0 --view 0,0,1", "--light needs three numbers"},
            {"ggx --light 0,0,1 --view 0,0,0", "--view is zero"},
+           {"ggx --directions good.npy -o depth.npy", "depth.npy exists"},
            {"ggx", "give --light and --view"},
            {"ggx --directions shape.npy -o out.npy", "shape.npy has shape (2, 3)"},
            {"ggx --directions nan.npy -o out.npy", "nan.npy: row 0: the view has a NaN"},

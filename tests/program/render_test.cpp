@@ -169,6 +169,30 @@ TEST_F(RenderCommand, NothingIsOverwritten) {
   }
 }
 
+TEST_F(RenderCommand, ChangedMaterialsOrReorderedSweepsAreAnotherJob) {
+  write("mesh.obj", std::string("mtllib a.mtl\nusemtl a\n") + kTetrahedron);
+  write("a.mtl", "newmtl a\nKd 1 0 0\n");
+  const std::string objects = "objects: [{mesh: mesh.obj, scale: {each: [1, 2]}}]\n";
+  const std::string cameras = "cameras: [{azimuth: {each: [0, 9]}}]\n";
+  write("one.yaml", objects + cameras);
+  write("other.yaml", cameras + objects);
+  ASSERT_EQ(shadekiln("render one.yaml -o out --size 4").status, 0);
+  EXPECT_THAT(shadekiln("render other.yaml -o out --size 4").err,
+              HasSubstr("differs in inputs/sweeps"));
+  write("a.mtl", "newmtl a\nKd 0 1 0\n");
+  EXPECT_THAT(shadekiln("render one.yaml -o out --size 4").err,
+              HasSubstr("differs in inputs/companions/a.mtl"));
+}
+
+TEST_F(RenderCommand, AJobsBrokenTextureIsNotBlamedOnItsAssets) {
+  write("assets/a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+  write("assets/bad.png", "not an image");
+  const Outcome outcome = shadekiln("render assets -o out --set objects.0.material.albedo=bad.png");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("bad.png"));
+  EXPECT_FALSE(fs::exists(path("out")));
+}
+
 TEST_F(RenderCommand, ASecondWriterOrAnotherKindOfDeviceIsRefused) {
   ASSERT_EQ(shadekiln("render job.yaml -o out --device cpu").status, 0);
   EXPECT_THAT(shadekiln("render job.yaml -o out --device cpu", "flock out/dataset.json").err,

@@ -90,7 +90,7 @@ struct TraceOneRay {
       for (uint32_t triangle = 0; triangle < test.triangle_counts[index]; ++triangle) {
         const TriangleHit found =
             intersect_triangle(ray, prepared, instance.mesh.triangles[triangle]);
-        const RayHit hit{found.t, index, triangle, found.front != instance.mirrored};
+        const RayHit hit{found.t, index, triangle, found.front};
         if (hit.t > 0 && is_nearer(hit, nearest)) nearest = hit;
       }
     }
