@@ -57,7 +57,7 @@ struct ModelRow {
     std::byte* memory = bench_memory(device, 3 * bytes);
     const std::unique_ptr<Queue> queue = device.make_queue();
     const ModelCall call{ModelFunction::kEval,      precision,
-                         model.default_arguments(), {memory, pairs},
+                         model.typical_arguments(), {memory, pairs},
                          {memory + bytes, pairs},   {memory + 2 * bytes, pairs}};
     fill_with_directions(queue->executor(), precision, call.first, 0);
     fill_with_directions(queue->executor(), precision, call.second, 1);
@@ -75,7 +75,7 @@ struct ModelRow {
     const size_t calls = pair_count(device) * (device.is_gpu() ? 4 : 1);
     auto* results = reinterpret_cast<float*>(
         bench_memory(device, calls / ModelLoop::kLoopCalls * sizeof(float)));
-    const ModelLoop loop{function, precision, model.default_arguments(), results, calls};
+    const ModelLoop loop{function, precision, model.typical_arguments(), results, calls};
     time_kernel(state, *device.make_queue(), static_cast<double>(calls),
                 [&](const Executor& executor) { run_model_loop(executor, model.index, loop); });
   }
@@ -92,6 +92,8 @@ lights:
 )";
     Node document = parse_document(kScene, "the frame benchmark");
     assign(document, fmt::format("objects.0.material.model={}", model.info.name));
+    if (model.is_delta(model.default_arguments()))
+      assign(document, "objects.0.material.roughness=0.5");
     assign(document, fmt::format("cameras=[{{sphere: {}}}]", device.is_gpu() ? 64 : 1));
     const Job job(std::move(document), "");
     Batch batch{{std::make_shared<const Scene>(load_scene(job.variant(0), bench_assets(device)))},

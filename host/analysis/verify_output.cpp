@@ -125,14 +125,14 @@ Json verdict_as_json(const ModelVerdict& verdict) {
 
 Json albedo_curves(const ModelEntry& model, Device& device) {
   ModelUnderTest tested(model, device);
-  ModelArguments published = model.default_arguments();
+  ModelArguments published = model.typical_arguments();
   const std::optional<int> flag = model.find_slot("as_published");
   if (flag) published.slots[*flag] = Vec3d(1);
   Json curves;
   for (const double cosine : {0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97, 1.0}) {
     curves["cosine"].push_back(cosine);
     curves["corrected"].push_back(
-        mean(directional_albedo(tested, model.default_arguments(), cosine)));
+        mean(directional_albedo(tested, model.typical_arguments(), cosine)));
     if (flag) curves["as_published"].push_back(mean(directional_albedo(tested, published, cosine)));
   }
   return curves;

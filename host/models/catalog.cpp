@@ -29,6 +29,13 @@ ModelArguments ModelEntry::default_arguments() const {
   return arguments;
 }
 
+ModelArguments ModelEntry::typical_arguments() const {
+  ModelArguments arguments = default_arguments();
+  const std::optional<int> roughness = find_slot(kRoughness.name);
+  if (roughness && is_delta(arguments)) arguments.slots[*roughness] = Vec3d(kRoughness.fallback[0]);
+  return arguments;
+}
+
 const std::vector<ModelEntry>& all_models() {
   static const std::vector<ModelEntry> models = [] {
     std::vector<ModelEntry> entries;

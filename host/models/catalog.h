@@ -29,6 +29,8 @@ struct ModelEntry {
   [[nodiscard]] std::optional<int> find_slot(std::string_view parameter) const;
   [[nodiscard]] Names parameter_names() const;
   [[nodiscard]] ModelArguments default_arguments() const;
+  /// For timing and plotting: the defaults, but rough if they are perfectly smooth.
+  [[nodiscard]] ModelArguments typical_arguments() const;
 };
 
 const std::vector<ModelEntry>& all_models();

@@ -56,15 +56,15 @@ struct Glass {
     const T alpha = alpha_from_roughness(p.roughness);
     const Vec3<T> v = side.turned(view);
     const Vec3<T> l = side.turned(light);
+    const auto reflects = l.z > T(0);
+    const Facet<T> facet(l, v, select(reflects, T(1), side.eta));
+    const T fresnel =
+        side.reflectance(min(select(reflects, T(0.5) * facet.length, facet.to_view), T(1)));
+    const T share =
+        select(reflects, fresnel, finite(T(4) * (T(1) - fresnel) * facet.refraction_factor()));
     const T visibility = ggx_visibility_cosine(alpha, Vec3<T>(l.x, l.y, abs(l.z)), v);
-    const Halfway<T> half = halfway(l, v);
-    const Refraction<T> refraction(side, l, v);
-    const T reflected =
-        side.reflectance(half.cosine) * visibility * ggx_distribution(alpha, half.h);
-    const T refracted =
-        finite(T(4) * refraction.weight * visibility) * ggx_distribution(alpha, refraction.h);
-    return Rgb<T>(
-        where(p.roughness > T(kSmooth), finite(select(l.z > T(0), reflected, refracted))));
+    return Rgb<T>(where(p.roughness > T(kSmooth),
+                        finite(finite(share * visibility) * ggx_distribution(alpha, facet.h))));
   }
 
   template <class T>
@@ -89,11 +89,12 @@ struct Glass {
     const GgxLobe<T> lobe = ggx_lobe(p.roughness);
     const Vec3<T> v = above_horizon(view);
     const Vec3<T> l = side.turned(light);
-    const Refraction<T> refraction(side, l, v);
-    const T refracted =
-        finite(refraction.weight * square(side.eta) / ggx_projected_area(lobe.alpha, v));
+    const Facet<T> facet(l, v, side.eta);
+    const T passes = T(1) - side.reflectance(saturate(facet.to_view));
+    const T refracted = finite(passes * facet.refraction_factor() * square(side.eta) /
+                               ggx_projected_area(lobe.alpha, v));
     return finite(side.reflectance(halfway(l, v).cosine) * lobe.pdf(l, v) +
-                  refracted * ggx_distribution(lobe.alpha, refraction.h));
+                  refracted * ggx_distribution(lobe.alpha, facet.h));
   }
 
  private:
@@ -126,21 +127,26 @@ struct Glass {
     }
   };
 
-  /// The facet that refracts v into l.
+  /// The facet that turns v into l: by refraction, or with η = 1 by reflection.
   template <class T>
-  struct Refraction {
+  struct Facet {
     Vec3<T> h;
-    T weight;  ///< (1 - F) |v·h| |l·h| / |v + η l|², or 0 if there is no such facet
+    T length;  ///< |v + η l|
+    T to_view;
+    T to_light;
 
-    SK_HD Refraction(const Side<T>& side, Vec3<T> l, Vec3<T> v) {
-      const DirectionAndLength<T> sum = direction_and_length(v + l * side.eta);
+    SK_HD Facet(Vec3<T> l, Vec3<T> v, T eta) {
+      const DirectionAndLength<T> sum = direction_and_length(v + l * eta);
       h = select(sum.direction.z < T(0), -sum.direction, sum.direction);
-      const T to_view = dot(v, h);
-      const T to_light = -dot(l, h);
-      const T length = nonzero(sum.length);
-      weight = where(to_view > T(0) && to_light > T(0),
-                     finite((T(1) - side.reflectance(min(to_view, T(1)))) *
-                            finite(to_view / length) * finite(to_light / length)));
+      length = nonzero(sum.length);
+      to_view = dot(v, h);
+      to_light = -dot(l, h);
+    }
+
+    /// |v·h| |l·h| / |v + η l|², or 0 if l and v are not on its opposite sides.
+    [[nodiscard]] SK_HD T refraction_factor() const {
+      return where(to_view > T(0) && to_light > T(0),
+                   finite(finite(to_view / length) * finite(to_light / length)));
     }
   };
 };

@@ -101,6 +101,7 @@ def accuracy_details(verdict: Json) -> Markup:
             "tr",
             tag("td", f"{entry['device']} {entry['precision']} against {entry['against']}"),
             status_cell(entry["passed"]),
+            number_cell(entry["tolerance_ulps"], "g"),
             *(number_cell(entry["ulps"][key], ",.1f") for key in ("median", "p99", "max")),
             number_cell(entry["relative"]["p99"], ".1e"),
             number_cell(entry["nan"] + entry["infinite"], "d"),
@@ -110,7 +111,15 @@ def accuracy_details(verdict: Json) -> Markup:
             ),
         )
 
-    headings = ["Accuracy", "Tolerance", "Median ULPs", "99% ULPs", "Most ULPs", "99% relative"]
+    headings = [
+        "Accuracy",
+        "",
+        "Tolerance, ULPs",
+        "Median ULPs",
+        "99% ULPs",
+        "Most ULPs",
+        "99% relative",
+    ]
     images = ", ".join(
         f"{i['share_within_one_step']:.3%} in {i['precision']}" for i in verdict["images"]
     )
@@ -228,9 +237,9 @@ def write_page(
         tag("h2", "The models"),
         tag(
             "p",
-            "Plots use the default parameters; dashed lines are the published forms. Error maps "
-            "cover the hemisphere of light directions, include the rounding of the inputs, and "
-            "are blank where eval is below 0.0001.",
+            "Plots use the default parameters, and rough glass; dashed lines are the published "
+            "forms. Error maps cover the hemisphere of light directions, include the rounding of "
+            "the inputs, and are blank where eval is below 0.0001.",
         ),
         *(model_section(m, verdicts[m["name"]], s) for m, s in zip(models, samples, strict=True)),
         tag("script", Markup((resources / "page.js").read_text("utf-8"))),

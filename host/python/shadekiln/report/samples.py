@@ -34,7 +34,7 @@ def in_plane(angles: Floats) -> Floats:
 def ball_job(material: dict[str, Any]) -> dict[str, Any]:
     return {
         "image": {"width": 256, "height": 256, "background": 0.012},
-        "render": {"samples": 16, "shadows": False},
+        "render": {"samples": 16, "shadows": False, "bounces": 2},
         "objects": [{"shape": "sphere", "material": material}],
         "lights": [
             {"type": "directional", "from": [-0.9, 0.7, 0.6], "irradiance": 2.8},
@@ -44,17 +44,17 @@ def ball_job(material: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def error_maps(program: Program, model: str) -> dict[str, Floats]:
+def error_maps(program: Program, model: str, *parameters: str) -> dict[str, Floats]:
     """Over the upper hemisphere of light directions, in an equal-area projection."""
     x, y = np.meshgrid(*[(np.arange(MAP_SIDE) + 0.5) * 2 / MAP_SIDE - 1] * 2)
     radius2 = np.minimum(x * x + y * y, 1)
     lights = np.stack([x * np.sqrt(2 - radius2), y * np.sqrt(2 - radius2), 1 - radius2], axis=-1)
     view = in_plane(np.radians(np.array(-MAP_VIEW_DEGREES)))
-    exact = program.eval(model, lights, view, "--device=cpu")
+    exact = program.eval(model, lights, view, "--device=cpu", *parameters)
     exact[(radius2 >= 1) | (exact < 1e-4)] = np.nan
     errors = {}
     for precision in ("f32", "f16"):
-        options = (f"--precision={precision}", f"--device={program.device}")
+        options = (f"--precision={precision}", f"--device={program.device}", *parameters)
         errors[precision] = np.abs(program.eval(model, lights, view, *options) / exact - 1)
     return errors
 
@@ -65,6 +65,10 @@ def collect_samples(program: Program, model: dict[str, Any]) -> Samples:
     if "albedo" in parameters:
         material["albedo"] = ALBEDO
     forms: dict[str, list[str]] = {"corrected": []}
+    if any(p["name"] == "roughness" and p["default"] == 0 for p in model["parameters"]):
+        # A perfectly smooth surface has no lobe to draw.
+        material["roughness"] = 0.5
+        forms["corrected"].append("--param=roughness=0.5")
     if "as_published" in parameters:
         material["as_published"] = {"each": [False, True]}
         forms["as published"] = ["--param=as_published=true"]
@@ -77,5 +81,5 @@ def collect_samples(program: Program, model: dict[str, Any]) -> Samples:
             Form(form, ball, program.eval(name, lights, views, "--device=cpu", *options))
             for (form, options), ball in zip(forms.items(), balls, strict=True)
         ],
-        error_maps(program, name),
+        error_maps(program, name, *forms["corrected"]),
     )
