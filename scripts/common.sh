@@ -41,8 +41,12 @@ build() {
   cmake --build --preset "$1" --parallel "$(nproc)" ${2:+--target "${@:2}"}
 }
 
+built_with_cuda() {
+  grep -q /cuda_device.cpp build/compile_commands.json
+}
+
 advise_on_toolkit() {
-  if nvidia-smi -L 2>/dev/null | grep -q GPU && ! grep -q '^CMAKE_CUDA_COMPILER:' build/CMakeCache.txt; then
+  if nvidia-smi -L 2>/dev/null | grep -q GPU && ! built_with_cuda; then
     cat <<'ADVICE'
 
 This machine has an NVIDIA GPU, but the build found no CUDA Toolkit 12.4 or later, so it uses only
