@@ -90,7 +90,7 @@ TEST_P(GpuBackEnd, AgreesWithTheCpuOnRealMeshes) {
 
 TEST_P(GpuBackEnd, LargeImagesInABatchOfOverTwoGibibytesAreRight) {
   const std::vector<Picture> pictures =
-      render_all(square_image(4096) +
+      render_all(square_image(4096) + "lights: [{type: directional, from: [1, 1, 1]}]\n" +
                      "objects: [{shape: torus}, {shape: plane}]\ncameras: [{sphere: 11}, {sphere: "
                      "11}, {sphere: 11}]\noutputs: {rgb: png}",
                  {.batch = 33});

@@ -43,7 +43,7 @@ class Program:
         result.write_text(output)
 
     def bench(self, names: list[str], repetitions: int, result: Path) -> None:
-        devices = "cpu" if self.device == "cpu" else "cuda|cpu"
+        devices = "cuda|cpu" if self.device == "auto" else self.device
         self.run(
             "shadekiln-bench",
             f"--benchmark_filter=^(stream|registers|sample|frame)/({'|'.join(names)})/.*/({devices})/",
