@@ -3,7 +3,6 @@
 #include <sys/file.h>
 #include <xxhash.h>
 
-#include <array>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
@@ -29,8 +28,7 @@ std::string read_file(const std::filesystem::path& file, size_t limit) {
 
 OutputFile::OutputFile(std::filesystem::path file, Mode mode)
     : file_(std::move(file)),
-      stream_(std::fopen(file_.c_str(), std::array{"we", "wxe", "ae"}[static_cast<size_t>(mode)]),
-              std::fclose) {
+      stream_(std::fopen(file_.c_str(), mode == Mode::kAppend ? "ae" : "we"), std::fclose) {
   if (!stream_ || std::setvbuf(stream_.get(), nullptr, _IONBF, 0) != 0) fail();
 }
 

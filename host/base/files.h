@@ -16,7 +16,7 @@ std::string read_file(const std::filesystem::path& file, size_t limit = size_t{1
 /// An open file that is written to the system at every call. Throws std::system_error.
 class OutputFile {
  public:
-  enum class Mode : uint8_t { kReplace, kCreateNew, kAppend };
+  enum class Mode : uint8_t { kReplace, kAppend };
 
   OutputFile(std::filesystem::path file, Mode mode);
   void write(std::string_view bytes);
