@@ -18,12 +18,12 @@ SK_HD inline void atomic_max(uint64_t& target, uint64_t value) {
 #endif
 }
 
-/// Any number of lanes may set a flag at once.
+/// Any number of lanes may set a flag at once. Reading first keeps them from queueing up at its
+/// cache line.
 SK_HD inline void set_flag(uint8_t& flag) {
 #ifdef __CUDA_ARCH__
-  flag = 1;
+  if (flag == 0) flag = 1;
 #else
-  // Reading first keeps the cache line shared between cores.
   const std::atomic_ref<uint8_t> shared(flag);
   if (shared.load(std::memory_order_relaxed) == 0) shared.store(1, std::memory_order_relaxed);
 #endif
