@@ -35,12 +35,24 @@ EnvironmentImage read_environment(const std::filesystem::path& file) {
     const auto at = [&](int column) { return mean(Vec3d(row[(column + size.x) % size.x].rgba)); };
     return at(x - 1) + 6 * at(x) + at(x + 1);
   };
+  const auto weight_of = [&](int x, int y) {
+    return along_row(x, y - 1) + 6 * along_row(x, y) + along_row(x, y + 1);
+  };
+  const auto row_area = [&](int y) { return sin_pi((y + 0.5) / size.y); };
+  double light = 0;
+  double area = 0;
+  for (int i = 0; i < size.x * size.y; ++i) {
+    light += weight_of(i % size.x, i / size.x) * row_area(i / size.x);
+    area += row_area(i / size.x);
+  }
+
+  // A model's own samples find the dim parts well, so only what exceeds the mean is drawn (Karlík
+  // et al. 2019, "MIS Compensation").
   std::vector<double> row_weights;
   std::vector<double> weights(size.x);
   for (int y = 0; y < size.y; ++y) {
-    for (int x = 0; x < size.x; ++x)
-      weights[x] = along_row(x, y - 1) + 6 * along_row(x, y) + along_row(x, y + 1);
-    row_weights.push_back(append_cdf(weights, map.column_cdfs) * sin_pi((y + 0.5) / size.y));
+    for (int x = 0; x < size.x; ++x) weights[x] = positive(weight_of(x, y) - light / area);
+    row_weights.push_back(append_cdf(weights, map.column_cdfs) * row_area(y));
   }
   append_cdf(row_weights, map.row_cdf);
   return map;

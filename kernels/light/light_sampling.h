@@ -68,7 +68,8 @@ SK_HD inline Arrival from_environment(const Light& light, const Vec3f& direction
   return {direction, FLT_MAX, found.radiance * light.power, found.pdf};
 }
 
-/// For every type but kSurfaces.
+/// For every type but kSurfaces. The dim parts of an environment map are never drawn, so this goes
+/// with meet_light.
 SK_HD inline Arrival sample_light(const Light& light, const Vec3f& position, const Vec3f& normal,
                                   const Vec2f& u) {
   if (light.type == LightType::kArea)
@@ -87,6 +88,33 @@ SK_HD inline Arrival sample_light(const Light& light, const Vec3f& position, con
   const float off_center = u.x * cone.versine();
   const Vec3f local(on_circle(sqrt(off_center * (2 - off_center)), u.y), 1 - off_center);
   return cone.from(Basis<float>::about(cone.center.direction).to_world(local), off_center);
+}
+
+/// The sides of a surface that light is wanted from.
+enum class Sides : uint8_t { kFront, kBoth };
+
+/// Draws from an environment in a way that needs no other samples beside it: by the cosine, and
+/// half of the time by its map.
+SK_HD inline Arrival sample_whole_environment(const Light& light, const Vec3f& normal, Sides sides,
+                                              Vec2f u) {
+  const auto toss = [&] {
+    const bool heads = u.x < 0.5F;
+    u.x = 2 * u.x - (heads ? 0.0F : 1.0F);
+    return heads;
+  };
+  const bool has_map = light.map.texels != nullptr;
+  Arrival arrival;
+  if (has_map && toss()) {
+    arrival = sample_light(light, Vec3f(0), normal, u);
+  } else {
+    const Basis<float> basis =
+        Basis<float>::about(sides == Sides::kBoth && toss() ? -normal : normal);
+    arrival = from_environment(light, basis.to_world(sample_cosine(u)), normal);
+  }
+  const float cosine = dot(arrival.direction, normal);
+  const float by_cosine = (sides == Sides::kBoth ? abs(cosine) / 2 : positive(cosine)) / kPiF;
+  arrival.pdf = has_map ? (arrival.pdf + by_cosine) / 2 : by_cosine;
+  return arrival.pdf > 0 ? arrival : Arrival{};
 }
 
 /// The radiance along a unit direction, with the pdf that sample_light has there.

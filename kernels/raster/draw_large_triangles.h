@@ -25,6 +25,8 @@ struct DrawLargeTriangles {
   struct Band {
     int first_row;
     int end_row;
+    int first_layer;
+    int end_layer;
   };
 
   MeshDraws mesh_draws;
@@ -35,16 +37,22 @@ struct DrawLargeTriangles {
   SK_HD void operator()(Block<kLanes> block, Shared& shared) const {
     const uint32_t clusters = deferred.size();
     if (clusters == 0) return;
-    // A few clusters would leave most blocks idle, so then each is split into bands of rows.
-    const int wanted_bands = static_cast<int>(divide_rounding_up(2 * block_count, clusters));
+    // A few clusters would leave most blocks idle, so then each is split into its layers, and into
+    // bands of rows.
+    const int layers = clusters < block_count ? 1 : hits.layer_count;
+    const uint32_t parts = clusters * (hits.layer_count / layers);
+    const int wanted_bands = static_cast<int>(divide_rounding_up(2 * block_count, parts));
     const int rows = max(divide_rounding_up(hits.size.y, wanted_bands), kMinBandRows);
-    const uint32_t items = clusters * divide_rounding_up(hits.size.y, rows);
+    const uint32_t items = parts * divide_rounding_up(hits.size.y, rows);
     for (uint32_t item = block.index.x; item < items; item += block_count) {
       const uint32_t entry = deferred[item % clusters];
       const uint32_t per_draw = mesh_draws.mesh.cluster_count;
-      const int first_row = static_cast<int>(item / clusters) * rows;
-      draw_cluster(block, ClusterTask::of(mesh_draws, entry / per_draw, entry % per_draw),
-                   {first_row, min(first_row + rows, hits.size.y)}, shared);
+      const int first_row = static_cast<int>(item / parts) * rows;
+      const int first_layer = static_cast<int>(item % parts / clusters);
+      draw_cluster(
+          block, ClusterTask::of(mesh_draws, entry / per_draw, entry % per_draw),
+          {first_row, min(first_row + rows, hits.size.y), first_layer, first_layer + layers},
+          shared);
     }
   }
 
@@ -62,7 +70,7 @@ struct DrawLargeTriangles {
       polygon.plane.triangle = task.first_number + lane;
     });
     for (int i = 0; i < shared.polygon_count; ++i) {
-      for (int layer = 0; layer < hits.layer_count; ++layer) {
+      for (int layer = band.first_layer; layer < band.end_layer; ++layer) {
         fill(block, task.draw.frame, shared.polygons[i], band, task.target(hits, layer),
              shared.spans);
       }

@@ -29,8 +29,9 @@ struct DrawSmallTriangles {
 
   MeshDraws mesh_draws;
   HitBuffer hits;
-  AppendList
-      deferred;  ///< Clusters for the second kernel: draw × the mesh's cluster count + cluster
+  /// Clusters for the second kernel: draw × the mesh's cluster count + cluster
+  AppendList deferred;
+  int layer_stride;  ///< The grid's depth. Its blocks take turns at the layers.
 
   SK_HD void operator()(Block<kLanes> block, Shared& shared) const {
     const ClusterTask task = ClusterTask::of(mesh_draws, block.index.y, block.index.x);
@@ -48,7 +49,7 @@ struct DrawSmallTriangles {
       const Vec2i in_stamp(lane % kStampWidth, lane % kStampLanes / kStampWidth);
       for (auto i = static_cast<int>(lane / kStampLanes); i < shared.medium_count;
            i += kLanes / kStampLanes) {
-        draw<kStampWidth, kStampHeight>(task, shared, shared.medium[i], in_stamp);
+        draw<kStampWidth, kStampHeight>(block, task, shared, shared.medium[i], in_stamp);
       }
     });
   }
@@ -59,24 +60,25 @@ struct DrawSmallTriangles {
     const Bounds bounds = Bounds::of(shared.snapped[t.a], shared.snapped[t.b], shared.snapped[t.c]);
     const Vec2i extent = bounds.high - bounds.low;
     if (!bounds.is_small()) {
-      if (increment_in_block(shared.large_count) > 0) return;
+      if (block.index.z > 0 || increment_in_block(shared.large_count) > 0) return;
       deferred.append(block.index.y * mesh_draws.mesh.cluster_count + block.index.x);
     } else if (extent.x * extent.y > kMaxPixelsForOneLane * kSubpixels * kSubpixels) {
       shared.medium[increment_in_block(shared.medium_count)] = triangle;
     } else {
-      draw<1, 1>(task, shared, triangle, {0, 0});
+      draw<1, 1>(block, task, shared, triangle, {0, 0});
     }
   }
 
   template <int StepX, int StepY>
-  SK_HD void draw(const ClusterTask& task, const Shared& shared, int triangle,
+  SK_HD void draw(Block<kLanes> block, const ClusterTask& task, const Shared& shared, int triangle,
                   const Vec2i& lane) const {
     const ClusterTriangle t = task.triangles[triangle];
     const Snapped a = shared.snapped[t.a];
     const Snapped b = shared.snapped[t.b];
     const Snapped c = shared.snapped[t.c];
     const Bounds bounds = Bounds::of(a, b, c);
-    for (int layer = 0; layer < (OneLayer ? 1 : hits.layer_count); ++layer) {
+    for (int layer = OneLayer ? 0 : static_cast<int>(block.index.z);
+         layer < (OneLayer ? 1 : hits.layer_count); layer += OneLayer ? 1 : layer_stride) {
       const PixelBox box = PixelBox::of(bounds, hits.offsets[layer], hits.size);
       if (box.empty()) continue;
       hits.touch(task.draw.frame, box.first, box.last);

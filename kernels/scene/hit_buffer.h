@@ -36,7 +36,7 @@ struct Hit {
 };
 
 /// The most samples per pixel that one pass holds; more take several passes.
-inline constexpr int kMaxLayers = 16;
+inline constexpr int kMaxLayers = 64;
 
 /// A rectangle of one frame's pixels.
 struct Tile {

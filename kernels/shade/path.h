@@ -8,11 +8,6 @@
 
 namespace shadekiln {
 
-/// The power heuristic.
-SK_HD inline float mis_weight(float pdf, float other_pdf) {
-  return 1 / (1 + square(other_pdf / pdf));
-}
-
 /// The radiance of the frame's environments along a unit direction.
 SK_HD inline Rgbf environment_radiance(const Frame* frame, const Vec3f& direction) {
   Rgbf radiance(0);
@@ -30,6 +25,10 @@ struct Path {
   Rgbf throughput;
   Rgbf absorption;  ///< Of the medium that the last segment runs through
   int depth;        ///< Bounces so far
+
+  SK_HD void begin(const PathSegment& from_camera, const Sampler& numbers) {
+    *this = {from_camera, numbers, Rgbf(1), Rgbf(0), 0};
+  }
 
   /// Adds the light that reaches the camera by way of `vertex`, and moves on. False if the path
   /// ends.
@@ -93,17 +92,17 @@ struct Path {
     Rgbf sum(0);
     SK_NO_UNROLL
     for (uint32_t i = 0; i < frame->light_count; ++i) {
-      const Arrival arrival = vertex.draw_light(frame, i, sampler);
+      const Arrival arrival = sample_frame_light(frame, i, vertex.surface.position,
+                                                 vertex.surface.basis.normal, sampler.next_2d());
       if (!(max_component(arrival.radiance) > 0)) continue;
       const Response response =
           respond(bsdf, basis.to_local(arrival.direction), transport.precision);
       const Rgbf light = response.value * arrival.estimate() *
                          (arrival.pdf > 0 ? mis_weight(arrival.pdf, response.pdf) : 1);
       if (!(max_component(light) > 0)) continue;
-      // An emissive object hides its own far side, so its light is always tested.
-      const bool tested = transport.shadows || frame->lights[i].type == LightType::kSurfaces;
-      if (tested && is_blocked(frame, vertex.departure,
-                               ray_towards(frame, vertex, arrival.direction), arrival.distance))
+      if (casts_shadows(frame, i, transport.shadows) &&
+          is_blocked(frame, vertex.departure, ray_towards(frame, vertex, arrival.direction),
+                     arrival.distance))
         continue;
       sum += light;
     }

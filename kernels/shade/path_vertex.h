@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/light/emitters.h"
+#include "kernels/light/frame_lights.h"
 #include "kernels/math/sobol.h"
 
 namespace shadekiln {
@@ -57,13 +58,16 @@ struct PathVertex {
     return vertex;
   }
 
-  /// One sample of the frame's light `index`.
-  [[nodiscard]] SK_HD Arrival draw_light(const Frame* frame, uint32_t index,
-                                         Sampler& sampler) const {
-    const Light light = load(frame->lights + index);
-    const Vec2f u = sampler.next_2d();
-    if (light.type == LightType::kSurfaces) return sample_emitters(frame, surface.position, u);
-    return sample_light(light, surface.position, surface.basis.normal, u);
+  /// A sample of the frame's light `index` that needs no model's samples beside it.
+  [[nodiscard]] SK_HD Arrival draw_whole_light(const Frame* frame, uint32_t index, Sides sides,
+                                               Sampler& sampler) const {
+    return sample_whole_light(frame, index, surface.position, surface.basis.normal, sides,
+                              sampler.next_2d());
+  }
+
+  [[nodiscard]] SK_HD bool is_shadowed(const Frame* frame, const Arrival& arrival) const {
+    return is_blocked(frame, departure, {{departure.above(arrival.direction), arrival.direction}},
+                      arrival.distance);
   }
 
   /// The share of direct light that does not get here, by irradiance; `if_unlit` where none faces
@@ -75,14 +79,12 @@ struct PathVertex {
     for (uint32_t i = 0; i < samples; ++i) {
       Sampler sampler(key, first_sample + i);
       for (uint32_t light = 0; light < frame->light_count; ++light) {
-        const Arrival arrival = draw_light(frame, light, sampler);
+        const Arrival arrival = draw_whole_light(frame, light, Sides::kFront, sampler);
         const float irradiance =
             mean(arrival.estimate()) * dot(arrival.direction, surface.basis.normal);
         if (!(irradiance > 0)) continue;
         total += irradiance;
-        if (is_blocked(frame, departure, {{departure.above(arrival.direction), arrival.direction}},
-                       arrival.distance))
-          blocked += irradiance;
+        if (is_shadowed(frame, arrival)) blocked += irradiance;
       }
     }
     return total > 0 ? (blocked == total ? 1 : saturate(blocked / total)) : if_unlit;

@@ -13,7 +13,6 @@ struct ShadowPixel {
   uint32_t samples;
 
   SK_HD const HitBuffer& hit_buffer() const { return hits; }
-  SK_HD static bool wants(uint32_t /*tile*/) { return true; }
 
   SK_HD void operator()(uint32_t frame_index, const Vec2i& pixel) const {
     const Hit hit = hits.at(frame_index, 0, pixel);

@@ -26,36 +26,47 @@ SK_HD inline float multiply_add(float a, float b, float c) {
 }
 
 /// Has exactly the sign of the cross product. Where the two products round alike, what they lost
-/// decides.
+/// decides. A ray exactly on an edge is moved a little along x and less along y, so that it meets
+/// one of the triangles there and never two.
 SK_HD inline float side_of(const Vec2f& p, const Vec2f& q) {
   const float left = unfused_product(p.x, q.y);
   const float right = unfused_product(p.y, q.x);
-  return left != right ? left - right : std::fma(p.x, q.y, -left) - std::fma(p.y, q.x, -right);
+  if (left != right) return left - right;
+  const float lost = std::fma(p.x, q.y, -left) - std::fma(p.y, q.x, -right);
+  return lost != 0 ? lost : p.y != q.y ? p.y - q.y : q.x - p.x;
 }
 
 /// A ray prepared for the slab test.
 struct BoxRay {
-  Vec3f inverse;
-  Vec3f at_low;  ///< -origin / direction, with the origin moved so that the box grows
-  Vec3f at_high;
+  /// 1 / direction, split by its sign. Multiplying by both picks a box's near and far sides with
+  /// multiply-adds, which a GPU issues twice as fast as comparisons.
+  Vec3f rising;
+  Vec3f falling;
+  Vec3f at_near;  ///< -origin / direction, with the origin moved so that the box grows
+  Vec3f at_far;
 
   SK_HD explicit BoxRay(const Ray& ray) {
     // Keeping the inverse finite avoids 0 × ∞ for a ray that is parallel to an axis.
     const float least = 0x1p-60F * max_magnitude(ray.direction);
     const auto invert = [&](float d) { return 1 / (abs(d) > least ? d : least); };
-    const float margin = kBoxMargin * max_magnitude(ray.origin);
-    inverse = {invert(ray.direction.x), invert(ray.direction.y), invert(ray.direction.z)};
-    at_low = -(ray.origin + margin) * inverse;
-    at_high = -(ray.origin - margin) * inverse;
+    const Vec3f inverse(invert(ray.direction.x), invert(ray.direction.y), invert(ray.direction.z));
+    const Vec3f margin = glm::abs(inverse) * (kBoxMargin * max_magnitude(ray.origin));
+    rising = {positive(inverse.x), positive(inverse.y), positive(inverse.z)};
+    falling = inverse - rising;
+    at_near = -ray.origin * inverse - margin;
+    at_far = -ray.origin * inverse + margin;
   }
 
-  /// Where the ray enters the box between `from` and `to`, or infinity.
+  /// Where the ray enters the box between `from`, which is not negative, and `to`; or infinity.
   [[nodiscard]] SK_HD float entry(const Box& box, float from, float to) const {
-    const Vec3f a = box.low * inverse + at_low;
-    const Vec3f b = box.high * inverse + at_high;
-    const float enters = max(max(min(a.x, b.x), min(a.y, b.y)), max(min(a.z, b.z), from));
-    const float leaves = min(min(max(a.x, b.x), max(a.y, b.y)), min(max(a.z, b.z), to));
-    return enters <= leaves ? enters : HUGE_VALF;
+    const Vec3f near = box.low * rising + (box.high * falling + at_near);
+    const Vec3f far = box.high * rising + (box.low * falling + at_far);
+    // Floats that are not negative are ordered as their bits are, and Hopper compares three
+    // integers at once.
+    const auto bits = [](float value) { return bit_cast<int32_t>(value); };
+    const int32_t enters = max(max(max(bits(near.x), bits(near.y)), bits(near.z)), bits(from));
+    const int32_t leaves = min(min(min(bits(far.x), bits(far.y)), bits(far.z)), bits(to));
+    return enters <= leaves ? bit_cast<float>(enters) : HUGE_VALF;
   }
 };
 
@@ -75,7 +86,7 @@ SK_HD inline TriangleHit intersect_triangle(const Ray& ray, const BoxRay& prepar
   const auto turned = [&](const Vec3f& v) {
     return along_x ? Vec3f(v.y, v.z, v.x) : along_y ? Vec3f(v.z, v.x, v.y) : v;
   };
-  const Vec2f shear = Vec2f(turned(ray.direction)) * -turned(prepared.inverse).z;
+  const Vec2f shear = Vec2f(turned(ray.direction)) * -turned(prepared.rising + prepared.falling).z;
   const auto project = [&](const Vec3f& corner) {
     const Vec3f p = turned(corner - ray.origin);
     return Vec2f(multiply_add(shear.x, p.z, p.x), multiply_add(shear.y, p.z, p.y));

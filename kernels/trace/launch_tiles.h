@@ -6,8 +6,8 @@
 
 namespace shadekiln {
 
-/// A lane takes one pixel. `Body` has `kBlocksPerMultiprocessor` for blocks of 128, `hit_buffer()`
-/// and `wants(tile)`.
+/// A lane takes one pixel. `Body` has `kBlocksPerMultiprocessor` for blocks of 128, and
+/// `hit_buffer()`.
 template <class Body>
 struct EachTilePixel {
   static constexpr int kLanes = 64;
@@ -19,7 +19,7 @@ struct EachTilePixel {
 
   SK_HD void operator()(Block<kLanes> block) const {
     const uint32_t number = first_tile + block.index.x / kBlocksPerTile;
-    if (!body.wants(number)) return;
+
     const Tile tile = body.hit_buffer().tile(number);
     block.each_lane([&](uint32_t lane) {
       const Vec2i pixel = tile.pixel(block.index.x % kBlocksPerTile * kLanes + lane);
@@ -28,19 +28,26 @@ struct EachTilePixel {
   }
 };
 
-/// Calls `body(frame, pixel)`. A display's watchdog stops a launch after a few seconds, so none
-/// gets more rays than a slow GPU traces in one.
+/// Calls `launch_run(first, count)` for runs of tiles. A display's watchdog stops a launch after a
+/// few seconds, so no run has more rays than a slow GPU traces in one.
+template <class LaunchRun>
+void in_runs_of_tiles(uint32_t tiles, size_t rays_per_pixel, const LaunchRun& launch_run) {
+  constexpr size_t kMaxRays = size_t{1} << 28U;
+  const auto step =
+      static_cast<uint32_t>(max<size_t>(kMaxRays / (rays_per_pixel * Tile::kPixels), 1));
+  for (uint32_t first = 0; first < tiles; first += step)
+    launch_run(first, min(step, tiles - first));
+}
+
+/// Calls `body(frame, pixel)`.
 template <class Body>
 void launch_tiles(const Executor& executor, uint32_t frames, size_t rays_per_pixel,
                   const Body& body) {
-  constexpr size_t kMaxRays = size_t{1} << 26U;
-  const auto step =
-      static_cast<uint32_t>(max<size_t>(kMaxRays / (rays_per_pixel * Tile::kPixels), 1));
-  const uint32_t tiles = frames * tiles_per_frame(body.hit_buffer().size);
-  for (uint32_t first = 0; first < tiles; first += step) {
-    launch(executor, {min(step, tiles - first) * EachTilePixel<Body>::kBlocksPerTile},
-           EachTilePixel<Body>{body, first});
-  }
+  in_runs_of_tiles(frames * tiles_per_frame(body.hit_buffer().size), rays_per_pixel,
+                   [&](uint32_t first, uint32_t count) {
+                     launch(executor, {count * EachTilePixel<Body>::kBlocksPerTile},
+                            EachTilePixel<Body>{body, first});
+                   });
 }
 
 }  // namespace shadekiln

@@ -11,7 +11,6 @@ struct TracePixel {
   HitBuffer hits;
 
   SK_HD const HitBuffer& hit_buffer() const { return hits; }
-  SK_HD static bool wants(uint32_t /*tile*/) { return true; }
 
   SK_HD void operator()(uint32_t frame_index, const Vec2i& pixel) const {
     const Frame* source = batch.frames + frame_index;

@@ -13,6 +13,7 @@ struct RayQuery {
   float to = FLT_MAX;
   bool any_hit = false;             ///< Stop at the first hit found, which need not be the nearest.
   int only_instance = kNoInstance;  ///< If set, everything else is ignored.
+  int ignored_instance = kNoInstance;
 };
 
 struct RayHit {
@@ -46,11 +47,14 @@ class TraversalStack {
   SK_HD void push(NodeRef node) { *top_++ = node; }
   SK_HD NodeRef pop() { return *--top_; }
 
-  /// Goes down to the next leaf, nearer child first. Lanes wait here for each other, and then test
-  /// their triangles together (Aila and Laine 2009).
+  /// Goes down towards the next leaf, nearer child first. Lanes wait here for each other, and then
+  /// test their triangles together (Aila and Laine 2009). They wait for a few steps only, so the
+  /// result may still be an inner node.
   SK_HD NodeRef descend(const BvhNode* nodes, NodeRef node, const BoxRay& ray, float from,
                         float to) {
-    while (node >= 0) {
+    constexpr int kMaxSteps = 4;
+    SK_NO_UNROLL
+    for (int step = 0; step < kMaxSteps && node >= 0; ++step) {
       const BvhNode pair = load(nodes + node);
       const float left = ray.entry(pair.left_box, from, to);
       const float right = ray.entry(pair.right_box, from, to);
@@ -81,6 +85,7 @@ SK_HD inline RayHit trace_ray(const SceneBvh& scene, const RayQuery& query) {
 
   for (NodeRef node = tree.root;;) {
     node = stack.descend(tree.nodes, node, prepared, query.from, to);
+    if (node >= 0) continue;
     if (node == TraversalStack::kDone) return nearest;
     if (instance != kNoInstance && node != TraversalStack::kLeaveInstance) {
       const TriangleHit found = intersect_triangle(ray, prepared, load(tree.triangles + ~node));
@@ -95,6 +100,7 @@ SK_HD inline RayHit trace_ray(const SceneBvh& scene, const RayQuery& query) {
     }
 
     if (node == TraversalStack::kLeaveInstance) node = stack.pop();
+    if (node < 0 && ~node == query.ignored_instance) node = stack.pop();
     if (node == TraversalStack::kDone) return nearest;
     if (node >= 0) {
       instance = kNoInstance;
