@@ -16,6 +16,9 @@ shadekiln_kernel_sources(shadekiln_kernels
   shade/shade.cu
   shade/shade_paths.cu
   shade/shadow_label.cu
+  subsurface/diffusion_passes.cu
+  subsurface/shade_subsurface.cu
+  subsurface/thickness_passes.cu
   trace/bvh_build.cu
   trace/trace_view.cu)
 target_include_directories(shadekiln_kernels

@@ -31,6 +31,9 @@ Json describe(const Job& job, const Device& device) {
         {"instance", "the object's id; 0 where nothing is hit"},
         {"shadow",
          "the share of direct light that does not reach the surface; as png or png16, white is 1"},
+        {"thickness",
+         "how far the first light with one direction travels inside the object; as png16, multiply "
+         "by the frame's scales.thickness"},
         {"mask", "0 where nothing is hit; elsewhere 255 as png and 1 as npy"}}},
   };
 }

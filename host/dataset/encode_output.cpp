@@ -91,7 +91,8 @@ EncodedOutput encode_output(const OutputSpec& spec, std::string_view pixels, con
   if (spec.type == FileType::kJpg) return {opaque_jpg(view_of<uint8_t>(pixels, size))};
 
   const bool deep = spec.type == FileType::kPng16;
-  if (spec.output == Output::kDepth) return depth_png(view_of<float>(pixels, size), spec.scale);
+  if (spec.output == Output::kDepth || spec.output == Output::kThickness)
+    return depth_png(view_of<float>(pixels, size), spec.scale);
   if (spec.output == Output::kNormal) {
     return {(deep ? normal_png<uint16_t> : normal_png<uint8_t>)(view_of<float>(pixels, size))};
   }

@@ -85,12 +85,7 @@ SceneSpec Job::read(const std::vector<size_t>& steps) const {
 }
 
 Variant Job::variant(uint64_t index) const {
-  Variant variant{index,
-                  std::vector<size_t>(axes_.size()),
-                  0,
-                  {},
-                  hash_bytes("", seed_),
-                  std::ranges::count(outputs_, Output::kShadow, &OutputSpec::output) > 0};
+  Variant variant{index, std::vector<size_t>(axes_.size()), 0, {}, hash_bytes("", seed_), outputs_};
   for (size_t axis = axes_.size(); axis-- > 0; index /= axes_[axis].size()) {
     variant.steps[axis] = index % axes_[axis].size();
     const uint64_t step_hash = axes_[axis].step_hashes[variant.steps[axis]];

@@ -17,7 +17,11 @@ struct Variant {
   /// then
   /// has the same noise in every picture, and gives paired images.
   uint64_t seed;
-  bool wants_shadow_label;
+  std::vector<OutputSpec> outputs;
+
+  [[nodiscard]] bool wants(Output output) const {
+    return std::ranges::count(outputs, output, &OutputSpec::output) > 0;
+  }
 };
 
 class Job {

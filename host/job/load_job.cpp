@@ -44,7 +44,7 @@ void drop_foreign_parameters(Node& node, const ModelEntry& model) {
   for (Node* material : alternatives_of(node)) {
     std::erase_if(material->children, [&](const Node& parameter) {
       const auto takes_it = [&](const ModelEntry& other) {
-        return other.find_slot(parameter.key).has_value();
+        return std::ranges::count(other.parameter_names(), parameter.key) > 0;
       };
       return !takes_it(model) && std::ranges::any_of(all_models(), takes_it);
     });

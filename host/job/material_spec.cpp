@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "host/job/presets.h"
+
 namespace shadekiln {
 namespace {
 
@@ -35,7 +37,15 @@ ParameterValue read_parameter(const Value& value, const Parameter& parameter, In
   if (parameter.kind == ParameterKind::kFlag) return constant(value.flag());
   if (parameter.kind == ParameterKind::kSpace)
     return constant(value.choice("space", {"tangent", "world"}));
-  if (names_texture(value)) return {Vec3d(0), read_texture(value, files)};
+  if (parameter.kind == ParameterKind::kChoice)
+    return constant(value.choice(parameter.name, names_in(parameter.choices)));
+  if (names_texture(value)) {
+    if (parameter.per_object)
+      throw value.error("this holds for the whole object, so it cannot be a texture");
+    TextureSpec texture = read_texture(value, files);
+    if (parameter.name == "ramp") texture.srgb = texture.srgb.value_or(true);
+    return {Vec3d(0), texture};
+  }
   if (parameter.name == kNormalMap.name) throw value.error("expected the name of an image");
 
   const Range range{parameter.low, parameter.high};
@@ -74,8 +84,8 @@ MaterialSpec read_material(const Value& material, const ModelEntry& default_mode
   MaterialSpec spec;
   Names keys{"model", kEmission.name, kNormalMap.name};
   const auto allow_parameters_of = [&](const ModelEntry& model) {
-    for (const Parameter& parameter : model.parameters) {
-      if (std::ranges::count(keys, parameter.name) == 0) keys.push_back(parameter.name);
+    for (const std::string_view key : model.parameter_names()) {
+      if (std::ranges::count(keys, key) == 0) keys.push_back(key);
     }
   };
   if (const auto name = material.find("model")) {
@@ -95,6 +105,7 @@ MaterialSpec read_material(const Value& material, const ModelEntry& default_mode
   std::ranges::for_each(model.parameters, read);
   read(kEmission);
   read(kNormalMap);
+  if (model.info.subsurface != Subsurface::kNone) apply_preset(material, model, spec);
   refuse_textures_in_baked_table(material, spec, model);
   return spec;
 }

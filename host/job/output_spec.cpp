@@ -9,6 +9,7 @@ Names file_types_of(Output output) {
   switch (output) {
     case Output::kRgb: return {"png", "png16", "jpg"};
     case Output::kRadiance: return {"npy", "exr", "hdr"};
+    case Output::kThickness:
     case Output::kDepth: return {"npy", "exr", "png16"};
     case Output::kNormal: return {"npy", "exr", "png", "png16"};
     case Output::kInstance: return {"npy", "png16"};
@@ -25,8 +26,8 @@ OutputSpec read_output(Output output, const Value& value) {
   OutputSpec spec{
       output, static_cast<FileType>(type.choice("file type", names_in(kFileTypeNames))), {}};
   if (const auto scale = value.is_map() ? value.find("scale") : std::nullopt) {
-    if (output != Output::kDepth || spec.type != FileType::kPng16)
-      throw scale->error("only depth as png16 takes a scale");
+    if ((output != Output::kDepth && output != Output::kThickness) || spec.type != FileType::kPng16)
+      throw scale->error("only depth and thickness as png16 take a scale");
     spec.scale = scale->number(kPositive);
   }
   return spec;

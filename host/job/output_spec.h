@@ -5,11 +5,20 @@
 
 namespace shadekiln {
 
-enum class Output : uint8_t { kRgb, kRadiance, kDepth, kNormal, kInstance, kMask, kShadow };
+enum class Output : uint8_t {
+  kRgb,
+  kRadiance,
+  kDepth,
+  kNormal,
+  kInstance,
+  kMask,
+  kShadow,
+  kThickness
+};
 enum class FileType : uint8_t { kPng, kPng16, kJpg, kNpy, kExr, kHdr };
 
-inline constexpr std::array<std::string_view, 7> kOutputNames{
-    "rgb", "radiance", "depth", "normal", "instance", "mask", "shadow"};
+inline constexpr std::array<std::string_view, 8> kOutputNames{
+    "rgb", "radiance", "depth", "normal", "instance", "mask", "shadow", "thickness"};
 inline constexpr std::array<std::string_view, 6> kFileTypeNames{"png", "png16", "jpg",
                                                                 "npy", "exr",   "hdr"};
 

@@ -53,9 +53,7 @@ ObjectSpec read_object(const Value& value, uint32_t position, InputFiles& files)
     object.mesh = files.resolve_asset(*mesh);
     object.is_swept_asset = mesh->is_swept();
   } else {
-    object.shape =
-        value.choice_or("shape", Shape::kPlane,
-                        {"plane", "disc", "cube", "sphere", "cylinder", "cone", "torus", "knot"});
+    object.shape = value.choice_or("shape", Shape::kPlane, names_in(kShapeNames));
   }
   object.normalize = value.flag_or("normalize", false);
   object.catches_shadows = value.flag_or("shadow_catcher", false);
@@ -65,6 +63,12 @@ ObjectSpec read_object(const Value& value, uint32_t position, InputFiles& files)
   object.default_model = &find_model(mesh ? "pbr" : "lambert");
   if (const auto material = value.find("material")) {
     object.material = read_material(*material, *object.default_model, files);
+    for (const Parameter& parameter :
+         (object.material.model != nullptr ? object.material.model : object.default_model)
+             ->parameters) {
+      if (parameter.measured && material->find(parameter.name))
+        throw material->at(parameter.name).error("a render measures this; only `eval` takes it");
+    }
   }
   return object;
 }

@@ -34,6 +34,8 @@ struct RenderSpec {
 };
 
 enum class Shape : uint8_t { kPlane, kDisc, kCube, kSphere, kCylinder, kCone, kTorus, kKnot };
+inline constexpr std::array<std::string_view, 8> kShapeNames{"plane",    "disc", "cube",  "sphere",
+                                                             "cylinder", "cone", "torus", "knot"};
 enum class NormalMode : uint8_t { kAuto, kSmooth, kFlat };
 
 /// By its extension, in any letter case.
@@ -50,6 +52,12 @@ struct ObjectSpec {
   uint32_t id = 0;
   MaterialSpec material;
   const ModelEntry* default_model = nullptr;
+
+  /// For messages.
+  [[nodiscard]] std::string name() const {
+    return shape ? fmt::format("the {}", kShapeNames[static_cast<size_t>(*shape)])
+                 : mesh.path.string();
+  }
 };
 
 struct SceneSpec {

@@ -107,7 +107,7 @@ class SweepFinder {
 
   [[nodiscard]] Json generate(const Node& sweep, const Value& each, bool camera_space) const {
     if (!each.is_map()) {
-      if (sweep.key == "model" && each.text() == "all") return model_names();
+      if (sweep.key == "model" && each.text() == "all") return models_without_passes();
       return matching_files(sweep, each, base_);
     }
     if (each.find("hemisphere")) return hemisphere_directions(each, camera_space);

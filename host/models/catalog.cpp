@@ -17,6 +17,10 @@ std::optional<int> ModelEntry::find_slot(std::string_view parameter) const {
 Names ModelEntry::parameter_names() const {
   Names names;
   for (const Parameter& parameter : parameters) names.push_back(parameter.name);
+  if (info.subsurface != Subsurface::kNone) {
+    names.emplace_back("preset");
+    if (!find_slot("mm_per_unit")) names.emplace_back("mm_per_unit");
+  }
   return names;
 }
 
@@ -51,6 +55,14 @@ const std::vector<ModelEntry>& all_models() {
 Names model_names() {
   Names names;
   for (const ModelEntry& model : all_models()) names.push_back(model.info.name);
+  return names;
+}
+
+Names models_without_passes() {
+  Names names = model_names();
+  std::erase_if(names, [](std::string_view name) {
+    return find_model(name).info.subsurface == Subsurface::kDiffusion;
+  });
   return names;
 }
 

@@ -27,6 +27,7 @@ struct ModelEntry {
   bool (*is_delta)(const ModelArguments&);
 
   [[nodiscard]] std::optional<int> find_slot(std::string_view parameter) const;
+  /// With the keys that choose a preset.
   [[nodiscard]] Names parameter_names() const;
   [[nodiscard]] ModelArguments default_arguments() const;
   /// For timing and plotting: the defaults, but rough if they are perfectly smooth.
@@ -35,6 +36,8 @@ struct ModelEntry {
 
 const std::vector<ModelEntry>& all_models();
 Names model_names();
+/// What `{each: all}` sweeps over. The others ask something of the mesh.
+Names models_without_passes();
 /// Throws InputError.
 const ModelEntry& find_model(std::string_view name);
 

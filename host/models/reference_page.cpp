@@ -2,10 +2,24 @@
 
 #include <fmt/ranges.h>
 
+#include "host/job/presets.h"
+
 namespace shadekiln {
 namespace {
 
-constexpr std::array kKindNames{"color", "number", "direction", "space", "flag", "table"};
+constexpr std::array kKindNames{"color", "number", "direction", "space", "flag", "table", "choice"};
+
+/// With the keys that choose a preset.
+std::vector<Parameter> documented_parameters(const ModelEntry& model) {
+  std::vector<Parameter> parameters(model.parameters.begin(), model.parameters.end());
+  if (model.info.subsurface == Subsurface::kNone) return parameters;
+  parameters.push_back({.name = "preset",
+                        .kind = ParameterKind::kChoice,
+                        .meaning = "a measured medium; parameters given beside it win",
+                        .choices = {"none", "skin1, skin2, marble, whole_milk"}});
+  if (!model.find_slot(kMmPerUnit.name)) parameters.push_back(kMmPerUnit);
+  return parameters;
+}
 
 bool has_range(const Parameter& parameter) { return parameter.kind <= ParameterKind::kDirection; }
 
@@ -15,6 +29,7 @@ Json default_value(const Parameter& parameter) {
     case ParameterKind::kSpace: return "tangent";
     case ParameterKind::kFlag: return false;
     case ParameterKind::kTable: return "none";
+    case ParameterKind::kChoice: return parameter.choices[0];
     default: return parameter.fallback;
   }
 }
@@ -32,7 +47,9 @@ std::string range_text(const Parameter& parameter) {
   if (parameter.kind == ParameterKind::kSpace) return "tangent, world";
   if (parameter.kind == ParameterKind::kFlag) return "true, false";
   if (parameter.kind == ParameterKind::kTable) return "none, baked, a file";
-  return fmt::format("{} to {}", parameter.low, parameter.high);
+  if (parameter.kind == ParameterKind::kChoice)
+    return fmt::format("{}", fmt::join(parameter.choices, ", "));
+  return fmt::format("{:g} to {:g}", parameter.low, parameter.high);
 }
 
 Names claimed_laws(const ModelEntry& model) {
@@ -47,7 +64,7 @@ Names claimed_laws(const ModelEntry& model) {
 
 Json model_as_json(const ModelEntry& model) {
   Json parameters = Json::array();
-  for (const Parameter& parameter : model.parameters) {
+  for (const Parameter& parameter : documented_parameters(model)) {
     Json& row =
         parameters.emplace_back(Json{{"name", parameter.name},
                                      {"type", kKindNames[static_cast<size_t>(parameter.kind)]},
@@ -66,7 +83,7 @@ std::string model_as_markdown(const ModelEntry& model) {
       "## {}\n\n{}\n\nS = {}\n\nOrigin: {}. Claims: {}.\n\n"
       "| Parameter | Default | Range | Meaning |\n| --- | --- | --- | --- |\n",
       info.name, info.summary, info.formula, info.citation, fmt::join(claimed_laws(model), ", "));
-  for (const Parameter& parameter : model.parameters) {
+  for (const Parameter& parameter : documented_parameters(model)) {
     text += fmt::format("| `{}` | {} | {} | {} |\n", parameter.name, default_text(parameter),
                         range_text(parameter), parameter.meaning);
   }
@@ -78,7 +95,7 @@ std::string model_as_text(const ModelEntry& model) {
   std::string text =
       fmt::format("{}: {}\n  S = {}\n  Origin: {}\n  Claims: {}\n\n", info.name, info.summary,
                   info.formula, info.citation, fmt::join(claimed_laws(model), ", "));
-  for (const Parameter& parameter : model.parameters) {
+  for (const Parameter& parameter : documented_parameters(model)) {
     text += fmt::format("  {:<16}{}\n  {:<16}default {}; range {}\n", parameter.name,
                         parameter.meaning, "", default_text(parameter), range_text(parameter));
   }

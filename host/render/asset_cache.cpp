@@ -4,7 +4,9 @@
 
 #include "host/assets/image.h"
 #include "host/assets/light_tables.h"
+#include "host/assets/solid.h"
 #include "host/assets/tables.h"
+#include "host/assets/uv_atlas.h"
 #include "kernels/shade/mip_levels.h"
 
 namespace shadekiln {
@@ -154,25 +156,69 @@ std::shared_ptr<const Table> AssetCache::baked_table(const ModelEntry& model,
       key, [&](Storage& storage) { return storage.upload(bake_table(model, arguments)); });
 }
 
+std::pair<std::vector<Vertex>, std::vector<Triangle>> AssetCache::download(const DeviceMesh& mesh) {
+  std::vector<Vertex> vertices(mesh.vertex_count);
+  std::vector<Triangle> triangles(mesh.view.triangle_count);
+  queue_->copy(vertices.data(), mesh.view.vertices, vertices.size() * sizeof(Vertex));
+  queue_->copy(triangles.data(), mesh.view.triangles, triangles.size() * sizeof(Triangle));
+  queue_->wait();
+  return {std::move(vertices), std::move(triangles)};
+}
+
+MeshBvh AssetCache::build_bvh(const MeshView& mesh, Storage& storage) {
+  const size_t count = mesh.triangle_count;
+  auto* nodes =
+      reinterpret_cast<BvhNode*>(storage.allocate(count * (sizeof(BvhNode) + sizeof(BvhTriangle))));
+  return BvhBuilder(device_, *queue_)
+      .build(mesh, reinterpret_cast<BvhTriangle*>(nodes + count), nodes);
+}
+
 std::shared_ptr<const MeshBvh> AssetCache::bvh(const DeviceMesh& mesh) {
-  return find_or_load<MeshBvh>(fmt::format("bvh {}", mesh.serial), [&](Storage& storage) {
-    const size_t count = mesh.view.triangle_count;
-    std::byte* memory = storage.allocate(count * (sizeof(BvhNode) + sizeof(BvhTriangle)));
-    auto* nodes = reinterpret_cast<BvhNode*>(memory);
-    return BvhBuilder(device_, *queue_)
-        .build(mesh.view, reinterpret_cast<BvhTriangle*>(nodes + count), nodes);
+  return find_or_load<MeshBvh>(fmt::format("bvh {}", mesh.serial),
+                               [&](Storage& storage) { return build_bvh(mesh.view, storage); });
+}
+
+std::shared_ptr<const MeshBvh> AssetCache::solid(const DeviceMesh& mesh) {
+  return find_or_load<MeshBvh>(fmt::format("solid {}", mesh.serial), [&](Storage& storage) {
+    const Solid solid = std::apply(make_solid, download(mesh));
+    Storage scratch(device_, *queue_);
+    MeshView view{};
+    view.vertices = scratch.upload(solid.vertices);
+    view.triangles = scratch.upload(solid.triangles);
+    view.triangle_count = static_cast<uint32_t>(solid.triangles.size());
+    return build_bvh(view, storage);
   });
+}
+
+std::shared_ptr<const DepthMesh> AssetCache::depth_mesh(const DeviceMesh& mesh) {
+  return find_or_load<DepthMesh>(fmt::format("grown {}", mesh.serial), [&](Storage& storage) {
+    const double texel = 2 * mesh.extent.radius / mesh.extent.scale / DepthMap::kSide;
+    const GrownSolid solid =
+        grow(std::apply(make_solid, download(mesh)), static_cast<float>(texel));
+    MeshView view{};
+    view.clusters = storage.upload(solid.clusters.clusters);
+    view.cluster_positions = storage.upload(solid.clusters.positions);
+    view.cluster_triangles = storage.upload(solid.clusters.triangles);
+    view.cluster_count = static_cast<uint32_t>(solid.clusters.clusters.size());
+    return DepthMesh{view, storage.upload(solid.grown), storage.upload(solid.original)};
+  });
+}
+
+std::shared_ptr<const AtlasView> AssetCache::atlas(const DeviceMesh& mesh, int side) {
+  return find_or_load<AtlasView>(fmt::format("atlas {} {}", mesh.serial, side),
+                                 [&](Storage& storage) {
+                                   const auto [vertices, triangles] = download(mesh);
+                                   UvAtlas atlas = make_atlas(vertices, triangles, side);
+                                   atlas.view.triangles = storage.upload(atlas.triangles);
+                                   atlas.view.faces = storage.upload(atlas.faces);
+                                   return atlas.view;
+                                 });
 }
 
 std::shared_ptr<const AreaTable> AssetCache::area_table(const DeviceMesh& mesh, uint32_t material) {
   return find_or_load<AreaTable>(
       fmt::format("area {} {}", mesh.serial, material), [&](Storage& storage) {
-        // Few meshes emit, so the host keeps no copy of any for this.
-        std::vector<Vertex> vertices(mesh.vertex_count);
-        std::vector<Triangle> triangles(mesh.view.triangle_count);
-        queue_->copy(vertices.data(), mesh.view.vertices, vertices.size() * sizeof(Vertex));
-        queue_->copy(triangles.data(), mesh.view.triangles, triangles.size() * sizeof(Triangle));
-        queue_->wait();
+        const auto [vertices, triangles] = download(mesh);
         const AreaImage table = tabulate_area(vertices, triangles, material);
         return AreaTable{storage.upload(table.triangles), storage.upload(table.cdf),
                          static_cast<uint32_t>(table.cdf.size()), static_cast<float>(table.area)};

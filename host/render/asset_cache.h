@@ -11,6 +11,7 @@
 #include "host/render/bvh_builder.h"
 #include "kernels/scene/light.h"
 #include "kernels/scene/texture_view.h"
+#include "kernels/subsurface/passes.h"
 
 namespace shadekiln {
 
@@ -41,6 +42,10 @@ class AssetCache {
   std::shared_ptr<const MeshBvh> bvh(const DeviceMesh& mesh);
   std::shared_ptr<const AreaTable> area_table(const DeviceMesh& mesh, uint32_t material);
   std::shared_ptr<const EnvironmentMap> environment(const FileReference& file);
+  /// The tree of the mesh as a solid.
+  std::shared_ptr<const MeshBvh> solid(const DeviceMesh& mesh);
+  std::shared_ptr<const DepthMesh> depth_mesh(const DeviceMesh& mesh);
+  std::shared_ptr<const AtlasView> atlas(const DeviceMesh& mesh, int side);
   /// The tree over a scene's objects. It is not cached.
   BvhBuilder::Tree top_level(const std::vector<Box>& boxes);
 
@@ -60,6 +65,9 @@ class AssetCache {
   template <class Asset, class Load>
   std::shared_ptr<const Asset> find_or_load(const std::string& key, const Load& load);
   void evict();
+  /// Few meshes are needed on the host again, so it keeps no copy of any.
+  std::pair<std::vector<Vertex>, std::vector<Triangle>> download(const DeviceMesh& mesh);
+  MeshBvh build_bvh(const MeshView& mesh, Storage& storage);
 
   Device& device_;
   std::unique_ptr<Queue> queue_;

@@ -9,6 +9,8 @@ namespace {
 constexpr size_t kMaxAssetBytes = size_t{256} << 20U;
 /// And once it has this many objects, counted over its frames.
 constexpr size_t kMaxDraws = size_t{1} << 18U;
+/// And once its depth and irradiance maps take this much.
+constexpr size_t kMaxMapBytes = size_t{256} << 20U;
 
 }  // namespace
 
@@ -35,15 +37,20 @@ void BatchPlanner::undo() {
 void BatchPlanner::fill(Batch& batch, const SizeRule& size_of) {
   const size_t loaded_before = assets_.bytes_loaded();
   size_t limit = 1;
+  size_t map_bytes = 0;
   for (size_t draws = 0; batch.frames.size() < limit && draws < kMaxDraws && seek(); ++position_) {
     const SceneSpec& spec = scene_->variant.scene;
+    if (batch.scenes.empty() || batch.scenes.back() != scene_ || scene_->maps_follow_camera) {
+      map_bytes += scene_->map_bytes;
+      if (map_bytes > kMaxMapBytes && !batch.frames.empty()) return;
+    }
     if (batch.scenes.empty()) {
       limit = size_of(spec);
       batch.scenes.push_back(scene_);
     } else if (batch.scenes.back() != scene_) {
       const bool alike = spec.image == batch.settings().image &&
                          spec.render == batch.settings().render &&
-                         scene_->needs_paths == batch.scenes.front()->needs_paths;
+                         scene_->shading == batch.scenes.front()->shading;
       if (!alike || assets_.bytes_loaded() - loaded_before > kMaxAssetBytes) return;
       batch.scenes.push_back(scene_);
     }

@@ -23,6 +23,7 @@ size_t bytes_per_pixel(const OutputSpec& output) {
     case Output::kNormal: return sizeof(Vec3f);
     case Output::kDepth:
     case Output::kShadow:
+    case Output::kThickness:
     case Output::kInstance: return 4;
     case Output::kMask: return 1;
   }
@@ -79,10 +80,14 @@ void Lane::render(Batch batch, bool download) {
   wait();
   batch_ = std::move(batch);
   reserve(download);
-  const PackedBatch packed = pack_batch(batch_, device_, staging_);
-  for (const MeshDraws& mesh : packed.meshes)
-    raster_scratch_.reserve(device_, raster_scratch_size(mesh));
+  const PackedBatch packed =
+      pack_batch(batch_, device_, staging_, maps_.plan(batch_, device_, *queue_));
+  for (const MeshDraws& mesh : packed.meshes) {
+    if (batch_.settings().render.method == Method::kRaster)
+      raster_scratch_.reserve(device_, raster_scratch_size(mesh));
+  }
   staging_.upload(*queue_);
+  maps_.render(*queue_, packed.view);
   if (wants_colors_) render_colors(packed);
   if (wants_labels_) render_labels(packed);
   clear_hits();
@@ -131,8 +136,9 @@ void Lane::render_colors(const PackedBatch& packed) {
     const int layers = min(layers_per_pass(settings), samples - pass.first_sample);
     pass.hits = find_hits(packed, std::span(pattern_).subspan(pass.first_sample, layers));
     const RenderSpec& render = settings.render;
-    if (batch_.scenes.front()->needs_paths) {
-      shade_paths(
+    const Shading shading = batch_.scenes.front()->shading;
+    if (shading != Shading::kDirect) {
+      (shading == Shading::kPaths ? shade_paths : shade_subsurface)(
           queue_->executor(), pass,
           {render.precision, render.bounces, render.shadows, settings.image.shows_environment},
           packed.most_lights);
@@ -153,6 +159,8 @@ void Lane::render_labels(const PackedBatch& packed) {
     write_shadow_label(queue_->executor(), packed.view, centers, batch_.settings().render.samples,
                        packed.most_lights, shadow);
   }
+  if (auto* thickness = device_images<float>(Output::kThickness))
+    write_thickness_label(queue_->executor(), packed.view, centers, thickness);
 }
 
 }  // namespace shadekiln

@@ -4,12 +4,13 @@
 
 #include "host/render/hit_storage.h"
 #include "host/render/pack_batch.h"
+#include "host/render/subsurface_maps.h"
 #include "kernels/shade/shade.h"
 
 namespace shadekiln {
 
-/// rgb is RGBA in 8 bits, or 16 for png16. radiance and normal are three floats, depth and shadow
-/// one float, instance a uint32 and mask a byte.
+/// rgb is RGBA in 8 bits, or 16 for png16. radiance and normal are three floats, depth, shadow and
+/// thickness one float, instance a uint32 and mask a byte.
 size_t bytes_per_pixel(const OutputSpec& output);
 
 class Lane {
@@ -50,6 +51,7 @@ class Lane {
   Batch batch_;
   Staging staging_;
   HitStorage hits_;
+  SubsurfaceMaps maps_;
   std::optional<HitBuffer> held_hits_;
   Buffer<uint32_t> raster_scratch_;
   Buffer<PixelSum> sums_;

@@ -107,6 +107,7 @@ class MaterialBuilder {
     material.albedo_slot = model_.find_slot(kAlbedo.name).value_or(kNoSlot);
     material.absorption_slot = model_.find_slot("absorption").value_or(kNoSlot);
     material.transmits = model_.info.transmits;
+    material.subsurface = model_.info.subsurface;
     material.catches_shadows = object_.catches_shadows;
     // A texture may hold any value in its parameter's range.
     ModelArguments brightest = arguments_;

@@ -15,7 +15,8 @@ struct PackedBatch {
   uint32_t most_lights;  ///< In any frame
 };
 
-/// Fills `staging`, which the caller then uploads.
-PackedBatch pack_batch(const Batch& batch, Device& device, Staging& staging);
+/// Fills `staging`, which the caller then uploads. `interiors` has each frame's, or is empty.
+PackedBatch pack_batch(const Batch& batch, Device& device, Staging& staging,
+                       std::span<const Interior* const> interiors = {});
 
 }  // namespace shadekiln

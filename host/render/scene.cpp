@@ -6,6 +6,7 @@
 
 #include "host/assets/image.h"
 #include "host/render/material_builder.h"
+#include "host/render/scene_interiors.h"
 #include "host/render/scene_lighting.h"
 
 namespace shadekiln {
@@ -34,6 +35,7 @@ SceneObject load_object(const ObjectSpec& spec, AssetCache& assets, Scene& scene
         build_material(spec, own, *object.mesh, assets, scene.resources));
     scene.detailed = scene.detailed || built.material.varies() || built.material.uses_tangent;
   }
+  add_interior(spec, object, assets, scene);
   return object;
 }
 
@@ -99,9 +101,9 @@ Scene load_scene(Variant variant, AssetCache& assets) {
   }
   recenter(scene);
   add_lights(scene, assets);
-  scene.needs_paths = needs_paths(scene);
-  if (scene.needs_paths || scene.variant.scene.render.method == Method::kTrace ||
-      scene.variant.wants_shadow_label)
+  if (scene.shading == Shading::kDirect && needs_paths(scene)) scene.shading = Shading::kPaths;
+  if (scene.shading != Shading::kDirect || scene.variant.scene.render.method == Method::kTrace ||
+      scene.has_interiors || scene.variant.wants(Output::kShadow))
     add_bvh(scene, assets);
   return scene;
 }

@@ -13,14 +13,21 @@ struct SceneMaterial {
   std::vector<TextureBinding> bindings;
 };
 
-struct SceneObject {
+struct Placement {
+  glm::dmat4x3 to_world{1};  ///< From the mesh's stored positions.
+  glm::dmat3 to_object{1};   ///< The inverse of its linear part.
+  bool mirrored = false;
+  uint32_t first_triangle = 0;
+};
+
+struct SceneObject : Placement {
   std::shared_ptr<const DeviceMesh> mesh;
-  glm::dmat4x3 to_world;  ///< From the mesh's stored positions.
-  glm::dmat3 to_object;   ///< The inverse of its linear part.
-  bool mirrored;
-  uint32_t id;
-  uint32_t first_triangle;
+  uint32_t id = 0;
   std::vector<SceneMaterial> materials;
+  // Each of these is set only if its material or an output needs it.
+  std::shared_ptr<const MeshBvh> solid;
+  std::shared_ptr<const DepthMesh> depth_mesh;
+  std::shared_ptr<const AtlasView> atlas;
 
   /// The lowest and the highest corner.
   [[nodiscard]] std::pair<Vec3d, Vec3d> world_bounds() const;
@@ -31,6 +38,9 @@ struct SceneLight {
   EnvironmentMap map;
 };
 
+/// The kernels that can shade a scene, from the lightest.
+enum class Shading : uint8_t { kDirect, kPaths, kSubsurface };
+
 struct Scene {
   Variant variant;
   std::vector<SceneObject> objects{};
@@ -38,14 +48,21 @@ struct Scene {
   /// The objects are moved by the opposite of this, so that f32 serves a scene far from the origin.
   Vec3d origin{0};
   std::vector<std::shared_ptr<const void>> resources{};  ///< Keeps what its views point to alive.
-  bool detailed = false;     ///< Some material varies or uses its tangent.
-  bool needs_paths = false;  ///< The simple shading pass will not do.
-
+  bool detailed = false;  ///< Some material varies or uses its tangent.
+  Shading shading = Shading::kDirect;
+  bool has_interiors = false;
+  size_t map_bytes =
+      0;  ///< At most, of its depth and irradiance maps under one placing of the lights
+  bool maps_follow_camera = false;
   std::vector<Emitter> emitters{};
   std::vector<float> emitter_cdf{};
   /// Empty if no ray is traced.
   std::vector<BvhInstance> bvh_instances{};
   BvhBuilder::Tree top_level{};
+
+  [[nodiscard]] Camera recentered(const Camera& camera) const {
+    return {camera.lens, camera.axes, camera.position - origin};
+  }
 };
 
 /// An asset of a sweep could not be used, so its variants are left out.

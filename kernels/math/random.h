@@ -21,6 +21,14 @@ SK_HD inline float to_unit_interval(uint32_t bits) {
   return static_cast<float>(bits >> 8U) * 0x1p-24F;
 }
 
+/// Plain random numbers, for loops too long to gain from stratifying.
+struct RandomStream {
+  uint32_t key;
+  uint32_t counter;
+
+  SK_HD float next() { return to_unit_interval(hash(key, counter++)); }
+};
+
 SK_HD inline uint32_t reverse_bits(uint32_t x) {
 #ifdef __CUDA_ARCH__
   return __brev(x);

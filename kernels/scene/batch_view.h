@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/scene/bvh_view.h"
+#include "kernels/scene/interior.h"
 #include "kernels/scene/light.h"
 #include "kernels/scene/material.h"
 #include "kernels/scene/mesh_view.h"
@@ -64,6 +65,7 @@ struct alignas(16) Frame {
   SceneBvh bvh;  ///< Set only if the batch traces rays.
   const Emitter* emitters;
   const float* emitter_cdf;
+  const Interior* interiors;  ///< One for each instance, if anything looks inside one.
 };
 
 struct BatchView {

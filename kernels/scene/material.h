@@ -46,6 +46,7 @@ struct Material {
   bool catches_shadows;
   bool has_normal_map;
   bool uses_tangent;
+  Subsurface subsurface;
 
   /// Whether its slots differ from point to point.
   [[nodiscard]] SK_HD bool varies() const {

@@ -31,9 +31,9 @@ struct Path {
   }
 
   /// Adds the light that reaches the camera by way of `vertex`, and moves on. False if the path
-  /// ends.
+  /// ends. Without `lit`, light that comes straight from a light is left out.
   SK_HD bool advance(const Frame* frame, const Transport& transport, const PathVertex& vertex,
-                     Rgbf& radiance) {
+                     Rgbf& radiance, bool lit = true) {
     const Surface& surface = vertex.surface;
     const Material& material = *surface.material;
     // A transmissive model's normal points out of the object, and the viewer's side tells it where
@@ -47,8 +47,8 @@ struct Path {
 
     if (depth == 0) radiance += surface.slots[kEmissionSlot];
     if (material.shown_slot != kNoSlot) radiance += throughput * surface.slots[material.shown_slot];
-    radiance += throughput * sample_lights(frame, transport, vertex, basis, bsdf);
-    if (depth == transport.bounces && !frame->has_soft_light) return false;
+    if (lit) radiance += throughput * sample_lights(frame, transport, vertex, basis, bsdf);
+    if (depth == transport.bounces && !(lit && frame->has_soft_light)) return false;
 
     const Vec2f u = sampler.next_2d();
     const Scattered scattered = scatter(bsdf, {u, sampler.next_1d()});
@@ -70,10 +70,25 @@ struct Path {
       absorption = where(enters && material.absorption_slot != kNoSlot,
                          surface.slots[max(material.absorption_slot, 0)]);
     }
-    const RayQuery query = ray_towards(frame, vertex, direction);
+    return follow(frame, transport, ray_towards(frame, vertex, direction),
+                  {surface.position, surface.basis.normal, response.pdf, where(lit, direct)},
+                  radiance);
+  }
+
+ protected:
+  /// How a ray was drawn, for weighing the lights that it meets against their own samples.
+  struct Choice {
+    Vec3f position;
+    Vec3f normal;
+    float pdf;    ///< 0 if there was no choice
+    Rgbf weight;  ///< Of those lights
+  };
+
+  /// Traces the next segment. False if the path ends.
+  SK_HD bool follow(const Frame* frame, const Transport& transport, const RayQuery& query,
+                    const Choice& choice, Rgbf& radiance) {
     segment = {query.ray, trace_in(frame, query)};
-    if (frame->has_soft_light)
-      radiance += direct * meet_lights(frame, transport, surface, response.pdf);
+    if (frame->has_soft_light) radiance += choice.weight * meet_lights(frame, transport, choice);
     return !segment.hit.missed() && depth++ < transport.bounces && survives();
   }
 
@@ -114,10 +129,10 @@ struct Path {
             exp(-absorption.z * distance)};
   }
 
-  /// The light along the last segment, which the model drew with density `pdf`, or 0 if it had no
-  /// choice.
+  /// The light along the last segment.
   [[nodiscard]] SK_HD Rgbf meet_lights(const Frame* frame, const Transport& transport,
-                                       const Surface& surface, float pdf) const {
+                                       const Choice& choice) const {
+    const float pdf = choice.pdf;
     const auto weighted = [&](const Arrival& arrival) {
       return arrival.radiance * (pdf > 0 ? mis_weight(pdf, arrival.pdf) : 1);
     };
@@ -129,7 +144,7 @@ struct Path {
       const Light light = load(frame->lights + i);
       if (blocks && light.type == LightType::kEnvironment) continue;
       const Arrival arrival =
-          meet_light(light, surface.position, surface.basis.normal, segment.ray.direction);
+          meet_light(light, choice.position, choice.normal, segment.ray.direction);
       if (!blocks || arrival.distance * (1 - 0x1p-13F) < hit.t) sum += weighted(arrival);
     }
     if (!hit.missed() && frame->emitter_count > 0) {

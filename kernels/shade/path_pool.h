@@ -77,7 +77,7 @@ struct PathPool {
       if (!alive && !take_path(run, shared, start, path)) return;
       PixelSum& result = shared.results[start.item];
       if constexpr (requires { path.is_inside; }) {
-        if (alive && path.is_inside) {
+        if (path.is_inside) {
           alive = path.walk(frame, transport, result.radiance);
           continue;
         }

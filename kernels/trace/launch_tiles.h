@@ -28,13 +28,15 @@ struct EachTilePixel {
   }
 };
 
-/// Calls `launch_run(first, count)` for runs of tiles. A display's watchdog stops a launch after a
-/// few seconds, so no run has more rays than a slow GPU traces in one.
+/// A display's watchdog stops a launch after a few seconds, so none gets more rays than a slow GPU
+/// traces in one.
+inline constexpr size_t kMaxRaysPerLaunch = size_t{1} << 28U;
+
+/// Calls `launch_run(first, count)` for runs of tiles.
 template <class LaunchRun>
 void in_runs_of_tiles(uint32_t tiles, size_t rays_per_pixel, const LaunchRun& launch_run) {
-  constexpr size_t kMaxRays = size_t{1} << 28U;
   const auto step =
-      static_cast<uint32_t>(max<size_t>(kMaxRays / (rays_per_pixel * Tile::kPixels), 1));
+      static_cast<uint32_t>(max<size_t>(kMaxRaysPerLaunch / (rays_per_pixel * Tile::kPixels), 1));
   for (uint32_t first = 0; first < tiles; first += step)
     launch_run(first, min(step, tiles - first));
 }

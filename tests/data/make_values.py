@@ -98,7 +98,42 @@ def unlit(wi, wo, albedo):
     return 0 * albedo
 
 
+def translucent(wi, wo, albedo, translucency, extinction, wrap, path_length):
+    wrapped = max((wi[2] + wrap) / (1 + wrap), 0)
+    shade = albedo * ((1 - translucency) * wrapped + translucency * exp(-extinction * path_length))
+    return shade / pi / wi[2]
+
+
+def texture_diffusion(wi, wo, albedo):
+    return albedo / pi
+
+
+def refract(w, ior):
+    """The direction inside, and the share that gets through."""
+    inner = np.append(w[:2] / ior, sqrt(1 - (1 - w[2] ** 2) / ior**2))
+    s = (w[2] - ior * inner[2]) / (w[2] + ior * inner[2])
+    p = (ior * w[2] - inner[2]) / (ior * w[2] + inner[2])
+    return inner, 1 - (s * s + p * p) / 2
+
+
+def single_scatter(wi, wo, albedo, scattering, absorption, ior, g):
+    (li, ti), (lo, to) = refract(wi, ior), refract(wo, ior)
+    phase = (1 - g * g) / (4 * pi * (1 + g * g - 2 * g * -(li @ lo)) ** 1.5)
+    once = scattering / (scattering + absorption) * phase / (li[2] + lo[2])
+    return albedo * once * ti * to / ior**2
+
+
+def random_walk(wi, wo, albedo, scattering, absorption, ior, g):
+    reduced = scattering * (1 - g) / (scattering * (1 - g) + absorption)
+    fdr = -1.440 / ior**2 + 0.710 / ior + 0.668 + 0.0636 * ior
+    root = sqrt(3 * (1 - reduced))
+    rd = reduced / 2 * (1 + exp(-4 / 3 * (1 + fdr) / (1 - fdr) * root)) * exp(-root)
+    diffuse = albedo * refract(wi, ior)[1] * refract(wo, ior)[1] * rd / pi
+    return single_scatter(wi, wo, albedo, scattering, absorption, ior, g) + diffuse
+
+
 ALBEDO, SPECULAR = [0.7, 0.4, 0.2], [0.04, 0.3, 0.9]
+MEDIUM = {"albedo": ALBEDO, "scattering": [2, 3, 5], "absorption": [0.02, 0.5, 4]}
 PAPERS = [
     (ward, {"albedo": ALBEDO, "specular": SPECULAR, "roughness": 0.55, "anisotropy": 0.6}),
     (
@@ -111,6 +146,10 @@ PAPERS = [
     (eon, {"albedo": ALBEDO, "roughness": 0.7}),
     (sheen, {"specular": SPECULAR, "roughness": 0.6}),
     (unlit, {"albedo": ALBEDO}),
+    (translucent, {"albedo": ALBEDO, "translucency": 0.3, "extinction": [1, 2, 5], "wrap": 0.2, "path_length": 0.4}),
+    (texture_diffusion, {"albedo": ALBEDO}),
+    (single_scatter, MEDIUM | {"ior": 1.4, "g": 0.6}),
+    (random_walk, MEDIUM | {"ior": 1.3, "g": -0.3}),
 ]
 GLASS = {
     "type": "roughdielectric",

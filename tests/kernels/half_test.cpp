@@ -134,7 +134,7 @@ TEST_P(HalfPrecision, EveryModelRendersAlmostAsInF32) {
   const size_t models = pictures.size() / 2;
   for (size_t i = 0; i < models; ++i)
     EXPECT_GE(share_within(pictures[i], pictures[models + i], 2), 0.995)
-        << all_models()[i].info.name;
+        << models_without_passes()[i];
   EXPECT_NE(pictures[0].images.at(Output::kRadiance),
             pictures[models].images.at(Output::kRadiance));
 }

@@ -15,6 +15,7 @@ Vec3d world_to_plane(const Vec3d& world) { return {world.x, -world.z, world.y}; 
 TEST_P(Shading, ALitPlaneGivesTheReferenceValuesOfEveryModel) {
   for (const ReferenceCase& test : reference_cases()) {
     if (find_model(test.model).info.emits_albedo) continue;
+    if (find_model(test.model).info.subsurface != Subsurface::kNone) continue;
     Json material = test.parameters;
     material["model"] = test.model;
     std::string lights;
@@ -49,6 +50,7 @@ lights: [{type: point, position: [0.5, 2, -1.5], intensity: [10, 20, 30]}]
 cameras: [{position: [0.3, 2, 2], fov_y: 50}])");
   const std::unique_ptr<Device> cpu = open_cpu();
   for (const ModelEntry& model : all_models()) {
+    if (model.info.subsurface != Subsurface::kNone) continue;  // A plane has no inside.
     const Picture& picture = pictures.at(model.index);
     for (const Vec2i& pixel : picture.pixels()) {
       const double depth = picture.depth_of_floor(pixel);

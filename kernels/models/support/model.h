@@ -30,6 +30,9 @@ struct Laws {
   bool conserves_energy = false;
 };
 
+/// How light gets from one point of a surface to another. kernels/subsurface has the transport.
+enum class Subsurface : uint8_t { kNone, kAbsorption, kSingleScatter, kDiffusion, kRandomWalk };
+
 struct ModelInfo {
   std::string_view name;
   std::string_view summary;
@@ -44,6 +47,7 @@ struct ModelInfo {
   bool transmits = false;     ///< Light passes through it, and its normal points out of the object.
   bool anisotropic = false;   ///< It depends on the tangent.
   bool emits_albedo = false;  ///< Its albedo is shown as it is, whatever the light.
+  Subsurface subsurface = Subsurface::kNone;
 };
 
 /// A parameter's value as the host hands it over: numbers and flags are in x.
@@ -66,11 +70,19 @@ inline constexpr ParameterKind kKindOf = Model::kParameters[Index].kind;
 template <class Model>
 inline constexpr size_t kParameterCount = Model::kParameters.size();
 
+template <class Model>
+consteval int slot_of(std::string_view name) {
+  int slot = 0;
+  while (Model::kParameters.at(slot).name != name) ++slot;
+  return slot;
+}
+
 template <class T, ParameterKind Kind, class Storage>
 SK_HD inline auto read_slot(const Slot<Storage>& slot, const Table& table) {
   if constexpr (Kind == ParameterKind::kTable) return table;
   else if constexpr (Kind == ParameterKind::kNumber) return T(slot.x);
-  else if constexpr (Kind == ParameterKind::kFlag || Kind == ParameterKind::kSpace)
+  else if constexpr (Kind == ParameterKind::kFlag || Kind == ParameterKind::kSpace ||
+                     Kind == ParameterKind::kChoice)
     return slot.x > 0;
   else return Vec3<T>(T(slot.x), T(slot.y), T(slot.z));
 }

@@ -44,7 +44,11 @@ using AllModels = ModelList<
     Eon,
     Sheen,
     Glass,
-    Unlit
+    Unlit,
+    Translucent,
+    SingleScatter,
+    TextureDiffusion,
+    RandomWalk
 >;
 // clang-format on
 

@@ -15,6 +15,7 @@ enum class ParameterKind : uint8_t {
   kSpace,      ///< bool; says that the direction just before it was given in world space
   kFlag,       ///< bool
   kTable,      ///< Table
+  kChoice,     ///< bool; says that the second of its two `choices` was made
 };
 
 struct Parameter {
@@ -24,13 +25,26 @@ struct Parameter {
   std::array<double, 3> fallback{};
   double low = 0;
   double high = 1;
+  std::array<std::string_view, 2> choices{};
+  bool per_object = false;  ///< It cannot be a texture.
+  bool measured = false;    ///< A render finds its value, so only `eval` takes one.
 
   [[nodiscard]] constexpr Parameter with_default(double value) const {
-    return {name, kind, meaning, {value, value, value}, low, high};
+    Parameter copy = *this;
+    copy.fallback = {value, value, value};
+    return copy;
   }
 
   [[nodiscard]] constexpr Parameter with_meaning(std::string_view text) const {
-    return {name, kind, text, fallback, low, high};
+    Parameter copy = *this;
+    copy.meaning = text;
+    return copy;
+  }
+
+  [[nodiscard]] constexpr Parameter for_whole_object() const {
+    Parameter copy = *this;
+    copy.per_object = true;
+    return copy;
   }
 };
 
@@ -42,6 +56,12 @@ constexpr Parameter color(std::string_view name, std::array<double, 3> fallback,
 constexpr Parameter number(std::string_view name, double fallback, double low, double high,
                            std::string_view meaning) {
   return {name, ParameterKind::kNumber, meaning, {fallback, fallback, fallback}, low, high};
+}
+
+/// A rate for each channel, per scene unit.
+constexpr Parameter coefficient(std::string_view name, std::array<double, 3> fallback,
+                                std::string_view meaning) {
+  return {name, ParameterKind::kColor, meaning, fallback, 0, 1e9};
 }
 
 /// `difference` says what the tutorial shader does otherwise.

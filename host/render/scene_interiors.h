@@ -1,0 +1,11 @@
+// What an object needs before anything can look inside it.
+#pragma once
+
+#include "host/render/scene.h"
+
+namespace shadekiln {
+
+/// Throws InputError if the mesh does not suit its model.
+void add_interior(const ObjectSpec& spec, SceneObject& object, AssetCache& assets, Scene& scene);
+
+}  // namespace shadekiln

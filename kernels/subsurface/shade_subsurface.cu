@@ -1,0 +1,13 @@
+#include "kernels/shade/path_pool.h"
+#include "kernels/subsurface/passes.h"
+#include "kernels/subsurface/subsurface_path.h"
+
+namespace shadekiln {
+
+void shade_subsurface(const Executor& executor, const ShadePass& pass, const Transport& transport,
+                      uint32_t most_lights) {
+  constexpr size_t kTypicalRays = 32;
+  launch_paths<SubsurfacePath>(executor, pass, transport, kTypicalRays * (most_lights + 1));
+}
+
+}  // namespace shadekiln
