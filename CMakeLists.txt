@@ -27,7 +27,9 @@ find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(TBB REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(packages REQUIRED IMPORTED_TARGET libdeflate libxxhash OpenEXR yaml-cpp)
+pkg_check_modules(packages REQUIRED IMPORTED_TARGET 
+  assimp draco libarchive libdeflate libturbojpeg libwebp libxxhash OpenEXR yaml-cpp)
+find_package(meshoptimizer REQUIRED)
 find_path(STB_INCLUDE_DIR stb/stb_image_write.h REQUIRED)
 
 add_library(shadekiln_options INTERFACE)

@@ -84,6 +84,7 @@ void time_job(benchmark::State& state, Device& device, const Job& job) {
 
 int main(int argc, char** argv) {
   using shadekiln::bench_device;
+  shadekiln::serve_if_asset_worker(argc, argv);
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   try {

@@ -43,7 +43,7 @@ std::filesystem::path workload_mesh(std::string_view name) {
   std::filesystem::path bunny = bench_asset("bench/bunny.ply");
   if (name == "bunny") return bunny;
   std::filesystem::path large = scratch_folder() / "bunny16.stl";
-  if (!exists(large)) write_split_stl(read_mesh_file(bunny), large);
+  if (!exists(large)) write_split_stl(read_mesh_file({bunny}), large);
   return large;
 }
 

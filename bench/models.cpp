@@ -109,12 +109,12 @@ lights:
     const std::unique_ptr<Queue> queue = device.make_queue();
     storage.reserve(device, *queue, packed.view.size, packed.view.frame_count, 1);
     const ShadePass pass{.batch = packed.view,
-                         .hits = storage.view(kPixelCenter),
+                         .hits = storage.view(kPixelCenter, 0),
                          .film = {Rgbf(0), true},
                          .images = {reinterpret_cast<Texel<uint8_t>*>(memory), nullptr, nullptr},
                          .sums = nullptr,
                          .sample_count = 1,
-                         .first_sample = 0,
+
                          .sample_spacing = kSubpixels};
     staging.upload(*queue);
     rasterize(queue->executor(), packed.meshes[0], pass.hits,

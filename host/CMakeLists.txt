@@ -5,7 +5,7 @@ target_compile_definitions(shadekiln_host PUBLIC SHADEKILN_VERSION="${PROJECT_VE
 target_include_directories(shadekiln_host SYSTEM PUBLIC ${STB_INCLUDE_DIR})
 target_link_libraries(shadekiln_host
   PUBLIC shadekiln_kernels fmt::fmt nlohmann_json::nlohmann_json TBB::tbb
-  PRIVATE PkgConfig::packages PNG::PNG)
+  PRIVATE meshoptimizer::meshoptimizer PkgConfig::packages PNG::PNG)
 # stb is not ours to fix, and shifts signed values into their sign bit.
 set_source_files_properties(base/stb.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-w;-fno-sanitize=undefined")

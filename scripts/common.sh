@@ -31,7 +31,8 @@ install_python_packages() {
 configure() {
   install_packages g++ cmake ninja-build pkg-config libbenchmark-dev libcli11-dev libdeflate-dev \
     libfmt-dev libglm-dev libgmock-dev libgtest-dev libopenexr-dev libpng-dev libstb-dev libtbb-dev \
-    libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev
+    libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev libarchive-dev libassimp-dev libdraco-dev \
+    libmeshoptimizer-dev libturbojpeg0-dev libwebp-dev
   cmake --preset "$1" --log-level=NOTICE >/dev/null
 }
 

@@ -19,7 +19,7 @@ ModelSetup set_up_model(std::string_view name, const std::vector<std::string>& a
   for (size_t slot = 0; slot < model.parameters.size(); ++slot) {
     const Parameter& parameter = model.parameters[slot];
     if (!spec.values.contains(parameter.name)) continue;
-    const ParameterValue& value = spec.values.at(parameter.name);
+    const ParameterValue& value = *spec.find(parameter.name);
     if (parameter.kind == ParameterKind::kTable) table = &value;
     else if (value.texture)
       throw material.at(parameter.name).error("a texture needs a surface; give numbers here");

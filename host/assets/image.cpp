@@ -5,7 +5,10 @@
 #include <ImfFrameBuffer.h>
 #include <ImfHeader.h>
 #include <ImfInputFile.h>
+#include <ImfStdIO.h>
 #include <stb/stb_image.h>
+#include <turbojpeg.h>
+#include <webp/decode.h>
 
 #include <climits>
 #include <memory>
@@ -27,8 +30,10 @@ size_t byte_count(const Image& image) {
   return bytes_per_texel(image.type) * image.size.x * image.size.y;
 }
 
-Image read_exr(const std::filesystem::path& file) {
-  Imf::InputFile input(file.c_str());
+Image read_exr(const std::filesystem::path& file, const std::string& bytes) {
+  Imf::StdISStream stream;
+  stream.str(bytes);
+  Imf::InputFile input(stream);
   const Imath::Box2i window = input.header().dataWindow();
   check_size(file, int64_t{window.max.x} - window.min.x + 1,
              int64_t{window.max.y} - window.min.y + 1);
@@ -128,6 +133,50 @@ Image read_with_stb(const std::filesystem::path& file, const std::string& bytes)
   return image;
 }
 
+Image blank_image(const std::filesystem::path& file, const Vec2i& size) {
+  check_size(file, size.x, size.y);
+  Image image{size, TexelType::kUint8, ""};
+  image.bytes.resize(byte_count(image));
+  return image;
+}
+
+Image read_jpeg(const std::filesystem::path& file, const std::string& bytes) {
+  const std::unique_ptr<void, int (*)(void*)> decoder(tjInitDecompress(), tjDestroy);
+  const auto check = [&](int status) {
+    const std::string_view reason = tjGetErrorStr2(decoder.get());
+    if (status != 0 && reason.starts_with("Premature end"))
+      throw InputError("{} is cut short", file.string());
+    // Cameras and editors write many files that draw a warning and are whole.
+    if (status != 0 && tjGetErrorCode(decoder.get()) == TJERR_FATAL)
+      throw InputError("cannot decode {}: {}", file.string(), reason);
+  };
+  const auto* data = reinterpret_cast<const uint8_t*>(bytes.data());
+  Vec2i size(0);
+  int subsampling = 0;
+  int colors = 0;
+  check(tjDecompressHeader3(decoder.get(), data, bytes.size(), &size.x, &size.y, &subsampling,
+                            &colors));
+  if (colors == TJCS_CMYK || colors == TJCS_YCCK) return read_with_stb(file, bytes);
+  Image image = blank_image(file, size);
+  check(tjDecompress2(decoder.get(), data, bytes.size(),
+                      reinterpret_cast<uint8_t*>(image.bytes.data()), size.x, 0, size.y, TJPF_RGBA,
+                      0));
+  return image;
+}
+
+Image read_webp(const std::filesystem::path& file, const std::string& bytes) {
+  const auto* data = reinterpret_cast<const uint8_t*>(bytes.data());
+  Vec2i size(0);
+  if (WebPGetInfo(data, bytes.size(), &size.x, &size.y) != 0) {
+    Image image = blank_image(file, size);
+    if (WebPDecodeRGBAInto(data, bytes.size(), reinterpret_cast<uint8_t*>(image.bytes.data()),
+                           image.bytes.size(), 4 * size.x) != nullptr)
+      return image;
+  }
+  throw InputError("cannot decode {}: the WebP image is damaged, cut short or animated",
+                   file.string());
+}
+
 void check_finite(const std::filesystem::path& file, const Image& image) {
   for (int y = 0; image.type == TexelType::kFloat && y < image.size.y; ++y) {
     for (int x = 0; x < image.size.x; ++x) {
@@ -156,9 +205,14 @@ Vec4f Image::at(int x, int y) const {
 }
 
 Image read_image(const std::filesystem::path& file) {
-  const std::string bytes = read_file(file, INT_MAX);
+  return decode_image(file, read_file(file, INT_MAX));
+}
+
+Image decode_image(const std::filesystem::path& file, const std::string& bytes) {
+  if (bytes.starts_with("\xff\xd8")) return read_jpeg(file, bytes);
+  if (bytes.starts_with("RIFF")) return read_webp(file, bytes);
   try {
-    Image image = bytes.starts_with("v/1\x01") ? read_exr(file) : read_with_stb(file, bytes);
+    Image image = bytes.starts_with("v/1\x01") ? read_exr(file, bytes) : read_with_stb(file, bytes);
     check_finite(file, image);
     return image;
   } catch (const Iex::BaseExc& error) {

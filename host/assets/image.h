@@ -19,7 +19,9 @@ struct Image {
   [[nodiscard]] Vec4f at(int x, int y) const;
 };
 
-/// PNG, JPEG, BMP, TGA, Radiance HDR or OpenEXR. Every texel is finite. Throws InputError.
+/// PNG, JPEG, WebP, BMP, TGA, Radiance HDR or OpenEXR. Every texel is finite. Throws InputError.
 Image read_image(const std::filesystem::path& file);
+/// `file` is only for messages.
+Image decode_image(const std::filesystem::path& file, const std::string& bytes);
 
 }  // namespace shadekiln

@@ -48,8 +48,9 @@ std::vector<Vec3f> choose_normals(const MeshSource& source, const WeldedMesh& we
     return mode == NormalMode::kAuto && corner.normal != Corner::kNone &&
            source.normals[corner.normal] != Vec3f(0);
   };
-  std::vector<Vec3f> normals =
-      welded.corner_normals(std::ranges::all_of(source.corners, given) ? NormalMode::kFlat : mode);
+  const bool none_needed = (mode == NormalMode::kAuto && source.flat_without_normals) ||
+                           std::ranges::all_of(source.corners, given);
+  std::vector<Vec3f> normals = welded.corner_normals(none_needed ? NormalMode::kFlat : mode);
   for (size_t i = 0; i < normals.size(); ++i) {
     if (given(source.corners[i])) normals[i] = source.normals[source.corners[i].normal];
   }
@@ -89,27 +90,51 @@ class VertexBuilder {
           {welded_.position(corner), uv(corner).x, normals_[corner], uv(corner).y});
       if (has_uvs_) mesh.tangents.emplace_back(0, 0, 0, handedness(corner));
       if (!source_.colors.empty()) mesh.colors.push_back(color(corner));
+      first_corners_.push_back(corner);
     }
-    if (has_uvs_) mesh.tangents[index] += Vec4f(tangent(corner) * welded_.angle(corner), 0);
+    if (has_uvs_) mesh.tangents[index] += Vec4f(weighted_tangent(corner), 0);
     return index;
   }
 
+  /// Of the vertices that were added.
+  [[nodiscard]] std::vector<Vec2f> more_uvs() const {
+    std::vector<Vec2f> uvs;
+    for (const std::vector<Vec2f>& set : source_.more_uvs) {
+      for (const uint32_t corner : first_corners_) uvs.push_back(uv(corner, set));
+    }
+    return uvs;
+  }
+
  private:
-  using Attributes = std::array<float, 9>;
+  using Attributes = std::pair<std::array<float, 13>, uint32_t>;
 
   [[nodiscard]] Attributes attributes(uint32_t corner) const {
     const Vec3f n = normals_[corner];
-    const Rgbf c = color(corner);
-    return {n.x, n.y, n.z, uv(corner).x, uv(corner).y, c.x, c.y, c.z, handedness(corner)};
+    const Vec4f c = color(corner);
+    const Vec4f t = given_tangent(corner);
+    // Corners with further UVs are alike only if the file says so.
+    const uint32_t more = source_.more_uvs.empty() ? 0 : source_.corners[corner].uv;
+    return {{n.x, n.y, n.z, uv(corner).x, uv(corner).y, c.x, c.y, c.z, c.w, handedness(corner), t.x,
+             t.y, t.z},
+            more};
   }
 
-  [[nodiscard]] Vec2f uv(uint32_t corner) const {
+  [[nodiscard]] Vec2f uv(uint32_t corner, const std::vector<Vec2f>& set) const {
     const uint32_t index = source_.corners[corner].uv;
-    return index == Corner::kNone ? Vec2f(0) : source_.uvs[index];
+    return index == Corner::kNone ? Vec2f(0) : set[index];
   }
 
-  [[nodiscard]] Rgbf color(uint32_t corner) const {
-    return source_.colors.empty() ? Rgbf(1) : source_.colors[source_.corners[corner].position];
+  [[nodiscard]] Vec2f uv(uint32_t corner) const { return uv(corner, source_.uvs); }
+
+  [[nodiscard]] Vec4f color(uint32_t corner) const {
+    const uint32_t index = source_.corners[corner].position;
+    return {source_.colors.empty() ? Rgbf(1) : source_.colors[index],
+            source_.alphas.empty() ? 1 : source_.alphas[index]};
+  }
+
+  [[nodiscard]] Vec4f given_tangent(uint32_t corner) const {
+    const uint32_t index = source_.corners[corner].normal;
+    return source_.tangents.empty() || index == Corner::kNone ? Vec4f(0) : source_.tangents[index];
   }
 
   [[nodiscard]] Vec2d uv_edge(uint32_t corner, uint32_t steps) const {
@@ -119,16 +144,23 @@ class VertexBuilder {
   /// -1 where the texture is mirrored.
   [[nodiscard]] float handedness(uint32_t corner) const {
     if (!has_uvs_) return 1;
+    if (given_tangent(corner).w != 0) return given_tangent(corner).w;
     const Vec2d a = uv_edge(corner, 1);
     const Vec2d b = uv_edge(corner, 2);
     return a.x * b.y < a.y * b.x ? -1 : 1;
   }
 
-  /// The direction in which u grows across the corner's triangle.
-  [[nodiscard]] Vec3d tangent(uint32_t corner) const {
-    const Vec3d along_u = welded_.edge(corner, 1) * uv_edge(corner, 2).y -
-                          welded_.edge(corner, 2) * uv_edge(corner, 1).y;
-    return unit(along_u) * static_cast<double>(handedness(corner));
+  /// The direction in which u grows across the corner's triangle, times the corner's angle. As in
+  /// MikkTSpace, both are taken in the plane of the corner's normal.
+  [[nodiscard]] Vec3d weighted_tangent(uint32_t corner) const {
+    if (given_tangent(corner).w != 0) return given_tangent(corner);
+    const Vec3d normal = normals_[corner];
+    const auto flattened = [&](const Vec3d& v) { return unit(v - normal * dot(v, normal)); };
+    const Vec3d first = welded_.edge(corner, 1);
+    const Vec3d second = welded_.edge(corner, 2);
+    const double angle = std::acos(clamp(dot(flattened(first), flattened(second)), -1.0, 1.0));
+    return flattened(first * uv_edge(corner, 2).y - second * uv_edge(corner, 1).y) *
+           (angle * handedness(corner));
   }
 
   const MeshSource& source_;
@@ -137,6 +169,7 @@ class VertexBuilder {
   bool has_uvs_;
   std::vector<uint32_t> leader_;  ///< For each corner, the first one that is just like it.
   std::vector<uint32_t> vertex_of_leader_;
+  std::vector<uint32_t> first_corners_;  ///< Of each vertex
 };
 
 /// A material that nothing uses must not cost its textures, or fail for want of them.
@@ -152,8 +185,8 @@ void clear_unused_materials(Mesh& mesh) {
 
 Mesh build_mesh(MeshSource source, NormalMode normals) {
   triangulate(source);
-  if (source.corners.size() >= Corner::kNone)
-    throw InputError("it has more than {} triangles", Corner::kNone / 3);
+  if (source.polygons.size() > kMaxTriangles)
+    throw InputError("it has more than {} triangles", kMaxTriangles);
   Mesh mesh;
   mesh.extent = measure(source);
   const WeldedMesh welded = weld(source, mesh.extent);
@@ -167,23 +200,26 @@ Mesh build_mesh(MeshSource source, NormalMode normals) {
   }
   for (Vec4f& tangent : mesh.tangents) tangent = {unit(Vec3f(tangent)), tangent.w};
   mesh.materials = std::move(source.materials);
-  mesh.warnings = std::move(source.warnings);
+  mesh.more_uvs = vertices.more_uvs();
+  mesh.images = std::move(source.images);
+  mesh.extras = std::move(source.extras);
   clear_unused_materials(mesh);
-  mesh.companions = std::move(source.libraries);
+
   for (const MaterialSpec& material : mesh.materials) {
     for (const auto& [name, value] : material.values) {
-      if (value.texture) mesh.companions.push_back(value.texture->file.path);
+      if (value.texture && !value.texture->image)
+        mesh.extras.companions.push_back(value.texture->file.path);
     }
   }
   return mesh;
 }
 
-Mesh load_mesh(const std::filesystem::path& file, NormalMode normals) {
+Mesh load_mesh(const AssetFile& file, NormalMode normals) {
   MeshSource source = read_mesh_file(file);
   try {
     return build_mesh(std::move(source), normals);
   } catch (const InputError& error) {
-    throw InputError("{}: {}", file.string(), error.what());
+    throw InputError("{}: {}", file.path.string(), error.what());
   }
 }
 

@@ -20,18 +20,19 @@ struct MeshExtent {
 struct Mesh {
   std::vector<Vertex> vertices;
   std::vector<Vec4f> tangents;  ///< Empty without UVs.
-  std::vector<Rgbf> colors;
+  std::vector<Vec4f> colors;
+  std::vector<Vec2f> more_uvs;  ///< As in MeshView
   std::vector<Triangle> triangles;
   Clusters clusters;
   MeshExtent extent;
   std::vector<MaterialSpec> materials;
-  std::vector<std::filesystem::path> companions;  ///< Its material libraries and textures.
-  std::vector<std::string> warnings;
+  std::vector<SourceImage> images;
+  AssetExtras extras;
 };
 
 /// Throws InputError, without a file's name.
 Mesh build_mesh(MeshSource source, NormalMode normals);
 /// Throws InputError.
-Mesh load_mesh(const std::filesystem::path& file, NormalMode normals);
+Mesh load_mesh(const AssetFile& file, NormalMode normals);
 
 }  // namespace shadekiln

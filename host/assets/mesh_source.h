@@ -5,6 +5,10 @@
 #include <filesystem>
 #include <vector>
 
+#include "host/assets/asset_file.h"
+#include "host/assets/image.h"
+#include "host/job/camera.h"
+#include "host/job/light_spec.h"
 #include "host/job/scene_spec.h"
 
 namespace shadekiln {
@@ -21,26 +25,64 @@ struct Polygon {
   uint32_t material = 0;
 };
 
+/// More than this in one asset are refused.
+inline constexpr size_t kMaxTriangles = 50'000'000;
+
+/// A camera that an asset holds, in the asset's own space.
+struct AssetCamera {
+  glm::dmat3 axes;
+  Vec3d position;
+  bool orthographic;
+  double half_height;  ///< A length if it is orthographic, else a tangent
+};
+
+/// What an asset holds beside its surface.
+struct AssetExtras {
+  std::vector<AssetCamera> cameras;
+  std::vector<LightShape> lights;
+  std::vector<std::string> ignored;  ///< The extensions and features that it uses and we do not
+  std::vector<std::string> warnings;
+  std::vector<std::filesystem::path> companions;  ///< The other files that it names
+};
+
+/// An image inside an asset's file, or one made from such.
+struct SourceImage {
+  std::string name;
+  std::string encoded;
+  std::optional<Image> decoded{};
+};
+
 struct MeshSource {
   std::vector<Vec3d> positions;
-  std::vector<Rgbf> colors;  ///< Linear; one for each position, or none.
+  std::vector<Rgbf> colors;   ///< Linear; one for each position, or none.
+  std::vector<float> alphas;  ///< One for each colour, or none.
   std::vector<Vec2f> uvs;
+  std::vector<std::vector<Vec2f>> more_uvs;  ///< Further sets, each as long as `uvs`.
   std::vector<Vec3f> normals;
+  std::vector<Vec4f>
+      tangents;  ///< One for each normal, or none. Zero where it is to be worked out.
+  bool flat_without_normals = false;
   std::vector<Corner> corners;  ///< Of each polygon in turn.
   std::vector<Polygon> polygons;
   std::vector<MaterialSpec> materials{1};
-  std::vector<std::filesystem::path> libraries;  ///< The files that the materials came from.
-  std::vector<std::string> warnings;
+  std::vector<SourceImage> images;
+  AssetExtras extras;
 };
 
 /// Whether a coordinate from a file still fits an f32, as UVs and normals must.
 inline bool fits_float(double value) { return std::abs(value) <= FLT_MAX; }
 
+/// The GGX lobe as wide as Blinn's: α² = 2 / (p + 2) (Walter et al. 2007).
+inline double roughness_of_exponent(double exponent) { return std::pow(2 / (exponent + 2), 0.25); }
+
 // Each throws InputError, naming the file and the line or byte.
-MeshSource read_mesh_file(const std::filesystem::path& file);
-MeshSource read_obj(const std::filesystem::path& file, std::string_view bytes);
-MeshSource read_ply(const std::filesystem::path& file, std::string_view bytes);
-MeshSource read_stl(const std::filesystem::path& file, std::string_view bytes);
+MeshSource read_mesh_file(const AssetFile& file);
+MeshSource read_obj(const AssetFile& file, std::string_view bytes);
+MeshSource read_ply(const AssetFile& file, std::string_view bytes);
+MeshSource read_stl(const AssetFile& file, std::string_view bytes);
+MeshSource read_gltf(const AssetFile& file, std::string_view bytes);
+/// FBX, Collada and OFF.
+MeshSource read_with_assimp(const AssetFile& file);
 
 MeshSource make_shape(Shape shape);
 

@@ -1,6 +1,7 @@
 #include "host/assets/mtl.h"
 
-#include "host/assets/companion_file.h"
+#include "host/assets/asset_file.h"
+#include "host/assets/mesh_source.h"
 #include "host/base/files.h"
 #include "host/base/text.h"
 
@@ -16,55 +17,59 @@ Vec3d read_numbers(LineReader& lines, std::string_view what, std::optional<doubl
   return values;
 }
 
-std::optional<TextureSpec> read_map(LineReader& lines, const std::filesystem::path& file) {
+std::optional<TextureSpec> read_map(LineReader& lines, const AssetFile& asset,
+                                    const std::filesystem::path& file) {
   TextureSpec texture;
+  Vec2d scale(1);
+  Vec2d offset(0);
   // The last word is the file's name, whatever it starts with.
   while (lines.peek_word().starts_with('-') && lines.peek_word() != lines.rest_of_line()) {
     const std::string option = lowercase(lines.word());
-    if (option == "-s") texture.uv_scale = read_numbers(lines, "the texture's scale", 1);
-    else if (option == "-o") texture.uv_offset = read_numbers(lines, "the texture's offset", 0);
+    if (option == "-s") scale = read_numbers(lines, "the texture's scale", 1);
+    else if (option == "-o") offset = read_numbers(lines, "the texture's offset", 0);
     else if (option == "-mm" || option == "-t") read_numbers(lines, option);
     else lines.word();
   }
   // A # starts a comment, unless it is part of a name that exists.
   std::error_code ignored;
-  if (!std::filesystem::is_regular_file(find_companion(file, std::string(lines.rest_of_line())),
+  if (!std::filesystem::is_regular_file(asset.find(file, std::string(lines.rest_of_line())),
                                         ignored))
     lines.drop_comment();
   if (lines.rest_of_line().empty()) return std::nullopt;
-  texture.file = {find_companion(file, std::string(lines.rest_of_line())), lines.location()};
+  texture.file = {asset.find(file, std::string(lines.rest_of_line())), lines.location()};
+  texture.place(scale, offset);
   return texture;
 }
 
-void read_statement(const std::string& keyword, LineReader& lines,
+void read_statement(const std::string& keyword, LineReader& lines, const AssetFile& asset,
                     const std::filesystem::path& file, MaterialSpec& material) {
   static const std::map<std::string_view, std::string_view> parameter_of{
       {"kd", "albedo"}, {"ke", "emission"}, {"pr", "roughness"}, {"pm", "metallic"}};
   const bool is_map = keyword.starts_with("map_");
   const auto parameter = parameter_of.find(std::string_view(keyword).substr(is_map ? 4 : 0));
   if (keyword == "norm") {
-    if (const auto texture = read_map(lines, file))
-      material.values[kNormalMap.name].texture = texture;
+    if (const auto texture = read_map(lines, asset, file))
+      material[kNormalMap.name].texture = texture;
   } else if (keyword == "ns") {
-    // The GGX lobe as wide as Blinn's: α² = 2 / (p + 2) (Walter et al. 2007). `Pr` overrides it.
+    // `Pr` overrides it.
     const double exponent = positive(lines.next_number("Ns"));
     material.values.try_emplace("roughness",
-                                ParameterValue{Vec3d(std::pow(2 / (exponent + 2), 0.25)), {}});
+                                ParameterValue{Vec3d(roughness_of_exponent(exponent)), {}});
   } else if (parameter != parameter_of.end() && is_map) {
     // A map replaces its constant, which exporters set to anything from 0 to 1.
-    if (const auto texture = read_map(lines, file))
-      material.values[parameter->second].texture = texture;
+    if (const auto texture = read_map(lines, asset, file))
+      material[parameter->second].texture = texture;
   } else if (parameter != parameter_of.end() && lines.peek_word() != "spectral") {
     if (lines.peek_word() == "xyz") lines.word();
     const double high = keyword == "ke" ? kEmission.high : 1;
-    material.values[parameter->second].constant =
-        glm::clamp(read_numbers(lines, keyword), 0.0, high);
+    material[parameter->second].constant = glm::clamp(read_numbers(lines, keyword), 0.0, high);
   }
 }
 
 }  // namespace
 
-MaterialLibrary read_mtl(const std::filesystem::path& file) {
+MaterialLibrary read_mtl(const AssetFile& asset, const std::filesystem::path& file) {
+  asset.check(file);
   const std::string text = read_file(file);
   MaterialLibrary library;
   MaterialSpec* material = nullptr;
@@ -74,7 +79,7 @@ MaterialLibrary read_mtl(const std::filesystem::path& file) {
       lines.drop_comment();
       material = &(library[std::string(lines.rest_of_line())] = {});
     } else if (material != nullptr) {
-      read_statement(keyword, lines, file, *material);
+      read_statement(keyword, lines, asset, file, *material);
     }
   }
   return library;

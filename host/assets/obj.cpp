@@ -1,7 +1,7 @@
 // Wavefront OBJ: polygons, with UVs, normals, vertex colours and materials.
 #include <algorithm>
 
-#include "host/assets/companion_file.h"
+#include "host/assets/asset_file.h"
 #include "host/assets/mesh_source.h"
 #include "host/assets/mtl.h"
 #include "host/base/text.h"
@@ -12,8 +12,7 @@ namespace {
 
 class ObjReader {
  public:
-  ObjReader(const std::filesystem::path& file, std::string_view text)
-      : file_(file), lines_(file, text) {}
+  ObjReader(const AssetFile& file, std::string_view text) : file_(file), lines_(file.path, text) {}
 
   MeshSource read() && {
     while (lines_.next_line()) {
@@ -130,22 +129,22 @@ class ObjReader {
   void read_libraries() {
     std::error_code ignored;
     std::vector<std::filesystem::path> files{
-        find_companion(file_, std::string(lines_.rest_of_line()))};
+        file_.find(file_.path, std::string(lines_.rest_of_line()))};
     if (!std::filesystem::is_regular_file(files[0], ignored)) {
       const std::string missing = files[0].string();
       files.clear();
       while (!lines_.peek_word().empty())
-        files.push_back(find_companion(file_, std::string(lines_.word())));
+        files.push_back(file_.find(file_.path, std::string(lines_.word())));
       std::erase_if(files, [&](const auto& file) {
         return !std::filesystem::is_regular_file(file, ignored);
       });
       if (files.empty()) {
-        mesh_.warnings.push_back(fmt::format(
+        mesh_.extras.warnings.push_back(fmt::format(
             "{}: {} is missing, so its materials are the default one", lines_.location(), missing));
       }
     }
-    for (const std::filesystem::path& file : files) library_.merge(read_mtl(file));
-    mesh_.libraries.insert(mesh_.libraries.end(), files.begin(), files.end());
+    for (const std::filesystem::path& file : files) library_.merge(read_mtl(file_, file));
+    mesh_.extras.companions.insert(mesh_.extras.companions.end(), files.begin(), files.end());
   }
 
   /// Colours are sRGB, from 0 to 1 or from 0 to 255. Vertices without one are white.
@@ -163,13 +162,13 @@ class ObjReader {
     for (const auto& [name, index] : material_indices_) {
       if (library_.contains(name)) mesh_.materials[index] = library_.at(name);
       else if (!library_.empty())
-        mesh_.warnings.push_back(
+        mesh_.extras.warnings.push_back(
             fmt::format("{}: material '{}' is not defined, so it is the default one",
-                        file_.string(), excerpt(name)));
+                        file_.path.string(), excerpt(name)));
     }
   }
 
-  std::filesystem::path file_;
+  const AssetFile& file_;
   LineReader lines_;
   MeshSource mesh_;
   IndexUse positions_{"vertex"};
@@ -182,7 +181,7 @@ class ObjReader {
 
 }  // namespace
 
-MeshSource read_obj(const std::filesystem::path& file, std::string_view bytes) {
+MeshSource read_obj(const AssetFile& file, std::string_view bytes) {
   return ObjReader(file, bytes).read();
 }
 

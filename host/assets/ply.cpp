@@ -1,5 +1,5 @@
 // Meshes in PLY: faces or triangle strips, with normals, UVs and vertex colours.
-#include "host/assets/companion_file.h"
+#include "host/assets/asset_file.h"
 #include "host/assets/mesh_source.h"
 #include "host/assets/ply_format.h"
 #include "kernels/math/srgb.h"
@@ -40,8 +40,7 @@ bool fits_float(const Vec3d& v) {
 
 class PlyReader {
  public:
-  PlyReader(const std::filesystem::path& file, std::string_view bytes)
-      : file_(file), ply_(file, bytes) {}
+  PlyReader(const AssetFile& file, std::string_view bytes) : file_(file), ply_(file.path, bytes) {}
 
   MeshSource read() && {
     const auto vertices = std::ranges::find(ply_.elements(), "vertex", &PlyElement::name);
@@ -65,8 +64,8 @@ class PlyReader {
     mesh_.materials.resize(std::max<size_t>(ply_.texture_files().size(), 1));
     for (size_t i = 0; i < ply_.texture_files().size(); ++i) {
       TextureSpec texture;
-      texture.file = {find_companion(file_, ply_.texture_files()[i]), file_.string()};
-      mesh_.materials[i].values[kAlbedo.name].texture = texture;
+      texture.file = {file_.find(file_.path, ply_.texture_files()[i]), file_.path.string()};
+      mesh_.materials[i][kAlbedo.name].texture = texture;
     }
   }
 
@@ -165,7 +164,7 @@ class PlyReader {
     }
   }
 
-  std::filesystem::path file_;
+  const AssetFile& file_;
   PlyFile ply_;
   MeshSource mesh_;
   std::vector<Vec2f> vertex_uvs_;
@@ -175,7 +174,7 @@ class PlyReader {
 
 }  // namespace
 
-MeshSource read_ply(const std::filesystem::path& file, std::string_view bytes) {
+MeshSource read_ply(const AssetFile& file, std::string_view bytes) {
   return PlyReader(file, bytes).read();
 }
 

@@ -67,12 +67,12 @@ MeshSource read_text(const std::filesystem::path& file, std::string_view text) {
 
 }  // namespace
 
-MeshSource read_stl(const std::filesystem::path& file, std::string_view bytes) {
+MeshSource read_stl(const AssetFile& file, std::string_view bytes) {
   // Binary files often start with "solid" too, but their count of triangles holds a zero byte.
   const std::string_view start = bytes.substr(0, kHeaderBytes + kFacetBytes);
   const bool text = start.find('\0') == std::string_view::npos &&
                     lowercase(start).find("solid") != std::string::npos;
-  return text ? read_text(file, bytes) : read_binary(file, bytes);
+  return text ? read_text(file.path, bytes) : read_binary(file.path, bytes);
 }
 
 }  // namespace shadekiln

@@ -19,6 +19,12 @@ class InputError : public std::runtime_error {
       : std::runtime_error(fmt::format(format, std::forward<Arguments>(arguments)...)) {}
 };
 
+/// The user asked for the work to stop.
+class Stopped : public std::runtime_error {
+ public:
+  Stopped() : std::runtime_error("stopped; the same command goes on from here") {}
+};
+
 /// "unknown KIND 'NAME'; did you mean 'NEAREST'? (valid: ...)"
 std::string unknown_name(std::string_view kind, std::string_view name, const Names& valid);
 

@@ -1,6 +1,7 @@
 #include "host/base/files.h"
 
 #include <sys/file.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #include <cerrno>
@@ -40,6 +41,8 @@ bool OutputFile::try_lock() {
   return flock(fileno(stream_.get()), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
+void OutputFile::lock() { TEMP_FAILURE_RETRY(flock(fileno(stream_.get()), LOCK_EX)); }
+
 void OutputFile::close() {
   if (std::fclose(stream_.release()) != 0) fail();
 }
@@ -52,6 +55,19 @@ void write_file(const std::filesystem::path& file, std::string_view bytes, Outpu
   OutputFile output(file, mode);
   output.write(bytes);
   output.close();
+}
+
+void replace_file(const std::filesystem::path& file, std::string_view bytes) {
+  std::error_code missing;
+  if (file_size(file, missing) == bytes.size() && read_file(file) == bytes) return;
+  const std::filesystem::path partial =
+      file.parent_path() / ("." + file.filename().string() + ".partial");
+  write_file(partial, bytes);
+  rename(partial, file);
+}
+
+std::string checksum_of(std::string_view bytes) {
+  return fmt::format("{:016x}", hash_bytes(bytes));
 }
 
 uint64_t hash_bytes(std::string_view bytes, uint64_t seed) {

@@ -22,6 +22,8 @@ class OutputFile {
   void write(std::string_view bytes);
   /// Takes an exclusive lock until the file is closed. False if another process holds it.
   bool try_lock();
+  /// Waits for it.
+  void lock();
   /// Some file systems report a failed write only here.
   void close();
 
@@ -35,7 +37,18 @@ class OutputFile {
 void write_file(const std::filesystem::path& file, std::string_view bytes,
                 OutputFile::Mode mode = OutputFile::Mode::kReplace);
 
+/// The file has its old contents or these, whenever the program is stopped. One that has these
+/// already is left alone.
+void replace_file(const std::filesystem::path& file, std::string_view bytes);
+
 /// XXH3, 64 bits. Keys and checksums in datasets depend on it.
 uint64_t hash_bytes(std::string_view bytes, uint64_t seed = 0);
+
+inline uint64_t hash_number(uint64_t number, uint64_t seed) {
+  return hash_bytes({reinterpret_cast<const char*>(&number), sizeof(number)}, seed);
+}
+
+/// The checksum as datasets record it.
+std::string checksum_of(std::string_view bytes);
 
 }  // namespace shadekiln

@@ -56,8 +56,9 @@ bool is_our_npy(std::string_view bytes, std::string_view type) {
          bytes.substr(0, 128).find(kHeaderEnd) != std::string_view::npos;
 }
 
-NpyArray read_npy(const std::filesystem::path& file) {
-  const std::string bytes = read_file(file);
+NpyArray read_npy(const std::filesystem::path& file) { return parse_npy(file, read_file(file)); }
+
+NpyArray parse_npy(const std::filesystem::path& file, const std::string& bytes) {
   const std::string name = file.string();
   if (bytes.size() < 12 || !bytes.starts_with(kMagic))
     throw InputError("{} is not a .npy file", name);

@@ -22,5 +22,7 @@ struct NpyArray {
 
 /// Reads floats and integers of any width, byte order and memory order. Throws InputError.
 NpyArray read_npy(const std::filesystem::path& file);
+/// `file` is only for messages.
+NpyArray parse_npy(const std::filesystem::path& file, const std::string& bytes);
 
 }  // namespace shadekiln

@@ -5,6 +5,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "host/assets/asset_worker.h"
 #include "host/device/device.h"
 
 namespace shadekiln {
@@ -15,6 +16,12 @@ void add_render_command(CLI::App& app, ExitStatus& status);
 void add_models_command(CLI::App& app);
 void add_eval_command(CLI::App& app);
 void add_verify_command(CLI::App& app, ExitStatus& status);
+void add_inspect_command(CLI::App& app);
+void add_check_command(CLI::App& app, ExitStatus& status);
+void add_diff_command(CLI::App& app, ExitStatus& status);
+void add_gallery_command(CLI::App& app);
+
+void add_asset_options(CLI::App& command, AssetLimits& limits);
 
 void add_device_option(CLI::App& command, std::string& request);
 /// Opens the device, and says on stderr which it is.

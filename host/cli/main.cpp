@@ -12,6 +12,20 @@ void add_device_option(CLI::App& command, std::string& request) {
       ->capture_default_str();
 }
 
+void add_asset_options(CLI::App& command, AssetLimits& limits) {
+  command
+      .add_option("--asset-seconds", limits.seconds,
+                  "The most time that loading one asset may take")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
+  command
+      .add_option("--asset-memory", limits.mebibytes, "The most memory that it may take, in MiB")
+      ->check(CLI::Range(1, 1 << 30))
+      ->capture_default_str();
+  command.add_flag("--allow-outside-files", limits.allow_outside_files,
+                   "Let an asset name files outside the folder that you named");
+}
+
 std::unique_ptr<Device> open_and_announce(const std::string& request) {
   OpenedDevice opened = open_device(request);
   fmt::print(stderr, "Device: {} ({}){}\n", opened.device->id(), opened.device->name(),
@@ -30,6 +44,10 @@ ExitStatus run(int argc, char** argv) {
   add_models_command(app);
   add_eval_command(app);
   add_verify_command(app, status);
+  add_inspect_command(app);
+  add_check_command(app, status);
+  add_diff_command(app, status);
+  add_gallery_command(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -44,6 +62,7 @@ ExitStatus run(int argc, char** argv) {
 }  // namespace shadekiln
 
 int main(int argc, char** argv) {
+  shadekiln::serve_if_asset_worker(argc, argv);
   // A file-size limit then fails a write like a full disk does, with a message.
   (void)std::signal(SIGXFSZ, SIG_IGN);
   const auto report = [](const std::exception& error, shadekiln::ExitStatus status) {

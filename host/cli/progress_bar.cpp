@@ -17,12 +17,14 @@ void ProgressBar::erase() const {
 void ProgressBar::update(uint64_t done) {
   const std::scoped_lock lock(mutex_);
   const Clock::time_point now = Clock::now();
-  if (done == 0 || now - last_shown_ < std::chrono::milliseconds(on_terminal_ ? 100 : 10'000))
+  if (done == 0 || total_ == 0 ||
+      now - last_shown_ < std::chrono::milliseconds(on_terminal_ ? 100 : 10'000))
     return;
   last_shown_ = now;
 
   constexpr int kWidth = 24;
   const double seconds = std::chrono::duration<double>(now - start_).count();
+  done = std::min(done, total_);
   const double share = static_cast<double>(done) / static_cast<double>(total_);
   const auto left = static_cast<int64_t>(seconds * (1 - share) / share);
   erase();

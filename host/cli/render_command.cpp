@@ -1,9 +1,11 @@
 #include <chrono>
+#include <csignal>
 
 #include "host/cli/commands.h"
 #include "host/cli/progress_bar.h"
+#include "host/dataset/contact_sheet.h"
+#include "host/dataset/dataset_writer.h"
 #include "host/dataset/encode_output.h"
-#include "host/dataset/folder_writer.h"
 #include "host/job/load_job.h"
 #include "host/render/renderer.h"
 
@@ -16,6 +18,8 @@ struct RenderArguments {
   JobOverrides overrides;
   std::string device = "auto";
   std::string format = "folder";
+  std::string shard = "0/1";
+  AssetLimits limits;
   size_t batch = 0;
   size_t max_memory = 0;
   bool allow_device_change = false;
@@ -23,33 +27,62 @@ struct RenderArguments {
   bool json = false;
 };
 
-Json dry_run(const RenderArguments& arguments, const Job& job, Device& device) {
-  Renderer(device, job).load_first_scene();
+std::atomic<bool> stop_requested = false;
+
+/// The first Ctrl-C or SIGTERM asks for a clean stop, and a second one ends the program at once.
+void stop_cleanly_on_signals() {
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { stop_requested = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
+}
+
+Json dry_run(const RenderArguments& arguments, const Job& job, uint64_t frames, Device& device) {
+  Renderer(device, job, {.limits = arguments.limits}).load_first_scene();
   double bytes = 0;
-  if (arguments.format != "none") {
-    for (const OutputSpec& output : job.outputs())
+  for (const OutputSpec& output : job.outputs()) {
+    if (arguments.format != "none" && output.has_file)
       bytes += estimated_bytes(output, job.variant(0).scene.image.size);
   }
-  bytes *= static_cast<double>(job.frame_count());
+  bytes *= static_cast<double>(frames);
   fmt::print(arguments.json ? stderr : stdout,
-             "{} frames ({} variants x {} views), about {:.1f} MB\n", job.frame_count(),
-             job.variant_count(), job.view_count(), bytes / 1e6);
+             "{} frames ({}{} variants x {} views), about {:.1f} MB\n", frames,
+             frames < job.frame_count() ? "this shard's part of " : "", job.variant_count(),
+             job.view_count(), bytes / 1e6);
   return {{"rendered", 0}, {"skipped_assets", 0}, {"estimated_bytes", std::round(bytes)}};
 }
 
-RenderReport render(const RenderArguments& arguments, const Job& job, Device& device) {
-  ProgressBar bar(job.frame_count());
+RenderReport render(const RenderArguments& arguments, const Job& job, const Shard& shard,
+                    Device& device) {
+  stop_cleanly_on_signals();
+  const Selection selection = Selection::of(job, shard);
+  ProgressBar bar(selection.frame_count);
   Renderer renderer(device, job,
                     {.batch = arguments.batch,
                      .progress = [&](uint64_t done) { bar.update(done); },
-                     .warn = [&](const std::string& warning) { bar.say("warning: " + warning); }});
+                     .warn = [&](const std::string& warning) { bar.say("warning: " + warning); },
+                     .limits = arguments.limits,
+                     .stop = &stop_requested});
   if (arguments.format == "none") {
     NullSink sink;
-    return renderer.run(sink);
+    return renderer.run(sink, selection);
   }
-  FolderWriter writer(arguments.output, job, device,
-                      {renderer.load_first_scene(), arguments.allow_device_change});
-  return renderer.run(writer);
+
+  DatasetWriter writer(
+      arguments.output, job, device,
+      {arguments.format, shard, renderer.load_first_scene(), arguments.allow_device_change});
+  RenderReport report;
+  try {
+    report = renderer.run(writer, selection);
+  } catch (const Stopped&) {
+    writer.finish();
+    throw;
+  }
+  writer.finish();
+  const std::filesystem::path sheet = std::filesystem::path(arguments.output) / "sheet.png";
+  if (job.sheet() && shard.index == 0 && (report.rendered > 0 || !exists(sheet)))
+    replace_file(sheet, make_contact_sheet(job, renderer));
+  return report;
 }
 
 ExitStatus run(const RenderArguments& arguments) {
@@ -57,23 +90,27 @@ ExitStatus run(const RenderArguments& arguments) {
   const auto seconds = [&] {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
-  index_of_name("format", arguments.format, {"folder", "none"});
+  Names formats = names_in(kLayoutNames);
+  formats.emplace_back("none");
+  index_of_name("format", arguments.format, formats);
+  const Shard shard = Shard::parse(arguments.shard);
   const bool writes = arguments.format != "none" && !arguments.dry_run;
   if (writes && arguments.output.empty())
     throw InputError("say where the dataset goes with -o FOLDER");
-  const Job job = load_job(arguments.input, arguments.overrides);
+  Job job = load_job(arguments.input, arguments.overrides);
+  if (arguments.format != "none") Layout::named(arguments.format)->adapt(job);
+  const uint64_t frames = Selection::of(job, shard).frame_count;
   const std::unique_ptr<Device> device = open_and_announce(arguments.device);
   if (arguments.max_memory != 0) device->set_memory_limit(arguments.max_memory << 20U);
 
-  Json summary{{"frames", job.frame_count()}};
+  Json summary{{"frames", frames}};
   if (arguments.dry_run) {
-    summary.update(dry_run(arguments, job, *device));
+    summary.update(dry_run(arguments, job, frames, *device));
   } else {
-    const RenderReport report = render(arguments, job, *device);
+    const RenderReport report = render(arguments, job, shard, *device);
     summary.update({{"rendered", report.rendered}, {"skipped_assets", report.skipped_assets}});
-    fmt::print(stderr, "Rendered {} of {} frames in {:.2f} s{}\n", report.rendered,
-               job.frame_count(), seconds(),
-               writes ? "; the dataset is in " + arguments.output : "");
+    fmt::print(stderr, "Rendered {} of {} frames in {:.2f} s{}\n", report.rendered, frames,
+               seconds(), writes ? "; the dataset is in " + arguments.output : "");
     if (report.skipped_assets > 0)
       fmt::print(stderr, "Assets skipped: {}\n", report.skipped_assets);
   }
@@ -90,8 +127,7 @@ void add_render_command(CLI::App& app, ExitStatus& status) {
   CLI::App& command =
       *app.add_subcommand("render", "Render a job file, a mesh or a folder of meshes");
   command
-      .add_option("input", arguments->input,
-                  "A job (.yaml, .json), a mesh (.obj, .ply, .stl) or a folder")
+      .add_option("input", arguments->input, "A job (.yaml, .json), a mesh or a folder of meshes")
       ->required();
   command.add_option("-o,--output", arguments->output,
                      "The dataset's folder; the same command again resumes it");
@@ -106,9 +142,13 @@ void add_render_command(CLI::App& app, ExitStatus& status) {
       ->allow_extra_args(false);
   add_device_option(command, arguments->device);
   command
-      .add_option("--format", arguments->format,
-                  "folder, or none to render every output and write nothing")
+      .add_option(
+          "--format", arguments->format,
+          "folder, webdataset, nerf, nerfstudio, colmap, diligent, coco, or none to write nothing")
       ->capture_default_str();
+  command.add_option("--shard", arguments->shard, "This process's share of the job, with I from 0")
+      ->type_name("I/N");
+  add_asset_options(command, arguments->limits);
   command.add_option("--batch", arguments->batch, "Frames per launch; never changes the result")
       ->check(CLI::Range(1, 1 << 30));
   command

@@ -38,14 +38,15 @@ std::string opaque_jpg(const ImageView<uint8_t>& rgba) {
   return encode_jpg({rgb.data(), rgba.size, 3});
 }
 
-EncodedOutput depth_png(const ImageView<float>& depth, std::optional<double> fixed_scale) {
+EncodedOutput length_png(const ImageView<float>& depth, std::optional<double> fixed_scale) {
   const double farthest = *std::max_element(depth.data, depth.data + depth.count());
   // The finest power of ten that holds the frame.
   const double scale = fixed_scale.value_or(
       farthest > 0 ? std::pow(10.0, std::ceil(std::log10(farthest / UINT16_MAX))) : 1);
   if (std::round(farthest / scale) > UINT16_MAX) {
     throw InputError(
-        "a depth of {:g} does not fit png16 at scale {:g}, which ends at {:g}; raise the scale or "
+        "a distance of {:g} does not fit png16 at scale {:g}, which ends at {:g}; raise the scale "
+        "or "
         "leave it out",
         farthest, scale, scale * UINT16_MAX);
   }
@@ -73,48 +74,57 @@ std::string fraction_png(const ImageView<float>& image) {
   });
 }
 
-std::string as_npy(Output output, std::string_view pixels, const Vec2i& size) {
+template <class Integer>
+std::string color_png(const ImageView<float>& image) {
+  return converted_png<Integer>(image, [&](size_t i) {
+    return std::round(linear_to_srgb(image.data[i]) * std::numeric_limits<Integer>::max());
+  });
+}
+
+std::string as_npy(const OutputInfo& info, std::string_view pixels, const Vec2i& size) {
   std::vector<size_t> shape{static_cast<size_t>(size.y), static_cast<size_t>(size.x)};
-  if (output == Output::kRadiance || output == Output::kNormal) shape.push_back(3);
-  return encode_npy(output == Output::kInstance ? "<u4"
-                    : output == Output::kMask   ? "|u1"
-                                                : "<f4",
+  if (info.channels > 1) shape.push_back(info.channels);
+  return encode_npy(info.quantity == Quantity::kId     ? "<u4"
+                    : info.quantity == Quantity::kFlag ? "|u1"
+                                                       : "<f4",
                     shape, pixels);
+}
+
+template <class Integer>
+EncodedOutput as_png(const OutputSpec& spec, std::string_view pixels, const Vec2i& size) {
+  switch (spec.info().quantity) {
+    case Quantity::kLength: return length_png(view_of<float>(pixels, size), spec.scale);
+    case Quantity::kDirection: return {normal_png<Integer>(view_of<float>(pixels, size))};
+    case Quantity::kFraction: return {fraction_png<Integer>(view_of<float>(pixels, size))};
+    case Quantity::kColor: return {color_png<Integer>(view_of<float>(pixels, size))};
+    case Quantity::kId: {
+      const auto ids = view_of<uint32_t>(pixels, size);
+      return {converted_png<uint16_t>(ids, [&](size_t i) { return ids.data[i]; })};
+    }
+    case Quantity::kFlag:
+      return {converted_png<uint8_t>(view_of<uint8_t>(pixels, size),
+                                     [&](size_t i) { return pixels[i] * 255; })};
+    default: return {encode_png(view_of<Integer>(pixels, size))};
+  }
 }
 
 }  // namespace
 
 EncodedOutput encode_output(const OutputSpec& spec, std::string_view pixels, const Vec2i& size) {
-  if (spec.type == FileType::kNpy) return {as_npy(spec.output, pixels, size)};
-  if (spec.type == FileType::kExr) return {encode_exr(view_of<float>(pixels, size))};
-  if (spec.type == FileType::kHdr) return {encode_hdr(view_of<float>(pixels, size))};
-  if (spec.type == FileType::kJpg) return {opaque_jpg(view_of<uint8_t>(pixels, size))};
-
-  const bool deep = spec.type == FileType::kPng16;
-  if (spec.output == Output::kDepth || spec.output == Output::kThickness)
-    return depth_png(view_of<float>(pixels, size), spec.scale);
-  if (spec.output == Output::kNormal) {
-    return {(deep ? normal_png<uint16_t> : normal_png<uint8_t>)(view_of<float>(pixels, size))};
+  switch (spec.type) {
+    case FileType::kNpy: return {as_npy(spec.info(), pixels, size)};
+    case FileType::kExr: return {encode_exr(view_of<float>(pixels, size))};
+    case FileType::kHdr: return {encode_hdr(view_of<float>(pixels, size))};
+    case FileType::kJpg: return {opaque_jpg(view_of<uint8_t>(pixels, size))};
+    case FileType::kPng16: return as_png<uint16_t>(spec, pixels, size);
+    default: return as_png<uint8_t>(spec, pixels, size);
   }
-  if (spec.output == Output::kShadow) {
-    return {(deep ? fraction_png<uint16_t> : fraction_png<uint8_t>)(view_of<float>(pixels, size))};
-  }
-  if (spec.output == Output::kInstance) {
-    const auto ids = view_of<uint32_t>(pixels, size);
-    return {converted_png<uint16_t>(ids, [&](size_t i) { return ids.data[i]; })};
-  }
-  if (spec.output == Output::kMask) {
-    const auto mask = view_of<uint8_t>(pixels, size);
-    return {converted_png<uint8_t>(mask, [&](size_t i) { return mask.data[i] * 255; })};
-  }
-  return {deep ? encode_png(view_of<uint16_t>(pixels, size))
-               : encode_png(view_of<uint8_t>(pixels, size))};
 }
 
 double estimated_bytes(const OutputSpec& spec, const Vec2i& size) {
-  const double raw = static_cast<double>(bytes_per_pixel(spec)) * size.x * size.y;
+  const double raw = static_cast<double>(spec.bytes_per_pixel()) * size.x * size.y;
   if (spec.type == FileType::kNpy) return raw;
-  if (spec.output == Output::kInstance || spec.output == Output::kMask) return raw * 0.005;
+  if (spec.info().quantity >= Quantity::kId) return raw * 0.005;
   constexpr std::array kShareOfRaw{0.07, 0.15, 0.03, 1.0, 0.25, 0.08};  // By FileType.
   return raw * kShareOfRaw[static_cast<size_t>(spec.type)];
 }

@@ -36,6 +36,8 @@ class Queue {
   virtual void wait() = 0;
   /// The seconds that the work queued by `enqueue` takes: by CUDA events on a GPU.
   virtual double time(const std::function<void()>& enqueue) = 0;
+
+  const std::atomic<bool>* abandon = nullptr;  ///< That of its executors
 };
 
 class Device {

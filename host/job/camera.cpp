@@ -36,12 +36,15 @@ Vec3d direction_from_angles(double azimuth, double elevation) {
   return {sin_pi(around) * cos_pi(above), sin_pi(above), cos_pi(around) * cos_pi(above)};
 }
 
-Vec3d spiral_direction(uint32_t index, uint32_t count, double lowest_y, double highest_y) {
-  const double y = highest_y + (lowest_y - highest_y) * (index + 0.5) / count;
-  const double turns = index * (2 - std::numbers::phi);
+Vec3d direction_at(double y, double turns) {
   const double angle = 2 * kPi * (turns - std::floor(turns));
   const double radius = std::sqrt(1 - y * y);
   return {radius * std::sin(angle), y, radius * std::cos(angle)};
+}
+
+Vec3d spiral_direction(uint32_t index, uint32_t count, double lowest_y, double highest_y) {
+  return direction_at(highest_y + (lowest_y - highest_y) * (index + 0.5) / count,
+                      index * (2 - std::numbers::phi));
 }
 
 void CameraSet::add(uint32_t count, std::function<Camera(uint32_t)> make) {

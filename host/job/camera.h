@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "kernels/math/vector.h"
@@ -21,6 +22,8 @@ struct Camera {
   Lens lens;
   glm::dmat3 axes;  ///< Columns: right, down and forward, in world space (OpenCV's axes).
   Vec3d position;
+  std::optional<uint32_t>
+      of_asset{};  ///< It stands for this one of the cameras in the objects' files.
 };
 
 /// The axes of a camera that faces along the unit vector `forward`. One that looks straight along
@@ -37,12 +40,17 @@ Vec3d direction_from_angles(double azimuth, double elevation);
 /// between two heights: a Fibonacci spiral.
 Vec3d spiral_direction(uint32_t index, uint32_t count, double lowest_y, double highest_y);
 
+/// At a height on the unit sphere, `turns` of a circle round from +z.
+Vec3d direction_at(double y, double turns);
+
 /// A variant's cameras. Each is made when asked for, so a million views take no memory.
 class CameraSet {
  public:
   void add(uint32_t count, std::function<Camera(uint32_t)> make);
   [[nodiscard]] uint64_t size() const { return ends_.empty() ? 0 : ends_.back(); }
   [[nodiscard]] Camera at(uint64_t view) const;
+
+  uint32_t asset_cameras = 0;  ///< How many the objects' files must have.
 
  private:
   std::vector<uint64_t> ends_;

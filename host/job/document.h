@@ -12,6 +12,8 @@
 
 namespace shadekiln {
 
+struct Distribution;
+
 struct Node {
   enum class Kind : uint8_t {
     kScalar,
@@ -24,8 +26,10 @@ struct Node {
   std::string text;  ///< A scalar's; empty where no value was written.
   bool quoted = false;
   std::vector<Node> children;
-  std::string key;  ///< Its key in the map that holds it.
-  size_t axis = 0;  ///< A sweep's
+  std::string key;                                   ///< Its key in the map that holds it.
+  size_t axis = 0;                                   ///< A sweep's
+  std::shared_ptr<const Distribution> distribution;  ///< Set if its value is drawn.
+  std::string pattern;  ///< Of the files that a sweep or a choice runs over
 
   std::shared_ptr<const std::string> source;  ///< A file's name, or a command-line option.
   int line = 0;                               ///< 0 where the source has no lines.

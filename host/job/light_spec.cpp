@@ -6,7 +6,7 @@ namespace shadekiln {
 namespace {
 
 void allow_light_keys(const Value& light, Names keys) {
-  keys.insert(keys.end(), {"type", "space"});
+  keys.insert(keys.end(), {"type", "space", "count"});
   light.allow_keys(keys);
 }
 
@@ -59,8 +59,14 @@ void read_environment_light(const Value& value, LightSpec& light, InputFiles& fi
 }
 
 LightSpec read_light(const Value& value, InputFiles& files) {
-  LightSpec light{static_cast<LightType>(value.at("type").choice(
-      "light type", {"directional", "point", "spot", "area", "environment"}))};
+  const size_t type = value.at("type").choice(
+      "light type", {"directional", "point", "spot", "area", "environment", "asset"});
+  if (value.at("type").text() == "asset") {
+    value.allow_keys({"type", "gain"});
+    return {
+        {.type = LightType::kPoint, .power = value.triple_or("gain", 1, kNotNegative)}, {}, true};
+  }
+  LightSpec light{{static_cast<LightType>(type)}};
   switch (light.type) {
     case LightType::kDirectional: read_directional(value, light); break;
     case LightType::kArea: read_area(value, light); break;
@@ -75,7 +81,14 @@ LightSpec read_light(const Value& value, InputFiles& files) {
 
 std::vector<LightSpec> read_lights(const Value& lights, InputFiles& files) {
   std::vector<LightSpec> specs;
-  for (const Value& light : lights.list()) specs.push_back(read_light(light, files));
+  constexpr int kMaxLights = 65536;
+  for (const Value& light : lights.list()) {
+    const int count = light.integer_or("count", 1, 0, kMaxLights);
+    if (specs.size() + count > kMaxLights)
+      throw light.error(fmt::format("a scene has at most {} lights", kMaxLights));
+    for (int copy = 0; copy < count; ++copy)
+      specs.push_back(read_light(light.find("count") ? light.copy(copy) : light, files));
+  }
   return specs;
 }
 

@@ -7,7 +7,7 @@
 namespace shadekiln {
 
 /// Its fields mean what Light's do.
-struct LightSpec {
+struct LightShape {
   LightType type;
   bool follows_camera = false;  ///< Its axes are then x right, y up and z towards the viewer.
   Vec3d place{0};
@@ -16,7 +16,11 @@ struct LightSpec {
   glm::dmat3 axes{1};
   double inner_cosine = 0;
   double outer_cosine = 0;
+};
+
+struct LightSpec : LightShape {
   std::optional<FileReference> map{};
+  bool from_assets = false;  ///< It stands for all the lights in the objects' files, times `power`.
 
   /// Whether it reaches a point from more than one direction.
   [[nodiscard]] bool is_soft() const { return size > 0 || type >= LightType::kArea; }

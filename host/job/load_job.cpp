@@ -1,5 +1,7 @@
 #include "host/job/load_job.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "host/base/text.h"
@@ -85,8 +87,8 @@ Job load_job(const fs::path& input, const JobOverrides& overrides) {
   if (status) throw InputError("cannot read {}: {}", input.string(), status.message());
   const bool folder = fs::is_directory(kind);
   if (!folder && !is_mesh_file(input) && !is_job_file(input)) {
-    throw InputError("{} is not a job file (.yaml, .json), a mesh (.obj, .ply, .stl) or a folder",
-                     input.string());
+    throw InputError("{} is not a job file (.yaml, .json), a mesh ({}) or a folder", input.string(),
+                     fmt::join(kMeshExtensions, ", "));
   }
   Node job = folder                ? job_for_assets({{"each", "**/*"}}, input)
              : is_mesh_file(input) ? job_for_assets(input.filename().string(), input)

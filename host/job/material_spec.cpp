@@ -23,7 +23,7 @@ TextureSpec read_texture(const Value& value, InputFiles& files) {
     texture.srgb = space->choice("color_space", {"linear", "srgb"}) == 1;
   }
   texture.flip_v = value.flag_or("flip_v", false);
-  if (const auto scale = value.find("uv_scale")) texture.uv_scale = scale->pair();
+  texture.place(value.find("uv_scale") ? value.at("uv_scale").pair() : Vec2d(1), Vec2d(0));
   texture.tint = value.triple_or("tint", 1, kNotNegative);
   return texture;
 }
@@ -65,12 +65,12 @@ void refuse_textures_in_baked_table(const Value& material, const MaterialSpec& s
                                     const ModelEntry& model) {
   const auto baked = std::ranges::find_if(model.parameters, [&](const Parameter& parameter) {
     return parameter.kind == ParameterKind::kTable && spec.values.contains(parameter.name) &&
-           spec.values.at(parameter.name).constant.x > 0;
+           spec.find(parameter.name)->constant.x > 0;
   });
   if (baked == model.parameters.end()) return;
   for (const Parameter& parameter : model.parameters) {
     if (is_baked_in(parameter) && spec.values.contains(parameter.name) &&
-        spec.values.at(parameter.name).texture) {
+        spec.find(parameter.name)->texture) {
       throw material.at(parameter.name)
           .error("a baked table holds one value of this parameter, so it cannot be a texture");
     }
@@ -82,7 +82,8 @@ void refuse_textures_in_baked_table(const Value& material, const MaterialSpec& s
 MaterialSpec read_material(const Value& material, const ModelEntry& default_model,
                            InputFiles& files) {
   MaterialSpec spec;
-  Names keys{"model", kEmission.name, kNormalMap.name};
+  Names keys{"model"};
+  for (const Parameter& parameter : kCommonParameters) keys.push_back(parameter.name);
   const auto allow_parameters_of = [&](const ModelEntry& model) {
     for (const std::string_view key : model.parameter_names()) {
       if (std::ranges::count(keys, key) == 0) keys.push_back(key);
@@ -99,12 +100,11 @@ MaterialSpec read_material(const Value& material, const ModelEntry& default_mode
   const ModelEntry& model = spec.model != nullptr ? *spec.model : default_model;
   const auto read = [&](const Parameter& parameter) {
     if (const auto value = material.find(parameter.name)) {
-      spec.values[parameter.name] = read_parameter(*value, parameter, files);
+      spec[parameter.name] = read_parameter(*value, parameter, files);
     }
   };
   std::ranges::for_each(model.parameters, read);
-  read(kEmission);
-  read(kNormalMap);
+  std::ranges::for_each(kCommonParameters, read);
   if (model.info.subsurface != Subsurface::kNone) apply_preset(material, model, spec);
   refuse_textures_in_baked_table(material, spec, model);
   return spec;

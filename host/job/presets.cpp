@@ -53,7 +53,8 @@ void apply_preset(const Value& material, const ModelEntry& model, MaterialSpec& 
                                                  {"spread", preset.deviation() / width}};
   for (const Parameter& parameter : model.parameters) {
     if (values.contains(parameter.name))
-      spec.values.try_emplace(parameter.name, ParameterValue{values.at(parameter.name), {}});
+      spec.values.try_emplace(std::string(parameter.name),
+                              ParameterValue{values.at(parameter.name), {}});
   }
 }
 

@@ -1,3 +1,4 @@
+#include "host/job/draws.h"
 #include "host/job/scene_spec.h"
 
 namespace shadekiln {
@@ -107,26 +108,38 @@ void allow_aimed_keys(const Value& camera, Names keys) {
 
 void add_spiral(const Value& camera, std::string_view generator, const Vec2i& size,
                 CameraSet& set) {
-  allow_aimed_keys(camera, {generator, "distance", "elevation"});
+  allow_aimed_keys(camera, {generator, "distance", "elevation", "random"});
   const auto count = static_cast<uint32_t>(camera.at(generator).integer(1, kMaxGeneratedViews));
   std::vector<double> elevations{generator == "sphere" ? -90.0 : 0.0, 90};
-  if (const auto range = camera.find("elevation")) elevations = range->numbers(2, kElevations);
+  if (generator == "orbit") elevations[1] = 0;
+  if (const auto range = camera.find("elevation"))
+    elevations = range->is_list() ? range->numbers(2, kElevations)
+                                  : std::vector(2, range->number(kElevations));
+  const std::optional<uint64_t> key =
+      camera.flag_or("random", false) ? std::optional(camera.random_key()) : std::nullopt;
   set.add(
       count,
-      [count, aim = Aim(camera, size), distance = camera.number_or("distance", 3, kPositive),
+      [count, key, aim = Aim(camera, size), distance = camera.number_or("distance", 3, kPositive),
        lowest = sin_pi(elevations[0] / 180), highest = sin_pi(elevations[1] / 180)](uint32_t i) {
-        return aim.from(spiral_direction(i, count, lowest, highest), distance);
+        return aim.from(key ? direction_at(std::lerp(lowest, highest, uniform_of(*key, 2ULL * i)),
+                                           uniform_of(*key, 2ULL * i + 1))
+                            : spiral_direction(i, count, lowest, highest),
+                        distance);
       });
 }
 
 /// A single camera that is placed by its angles is an orbit of one.
 void add_orbit(const Value& camera, const Vec2i& size, CameraSet& set) {
-  allow_aimed_keys(camera, {"orbit", "azimuth", "elevation", "distance"});
+  allow_aimed_keys(camera, {"orbit", "azimuth", "elevation", "distance", "random"});
   const uint32_t count = camera.integer_or("orbit", 1U, 1, kMaxGeneratedViews);
+  const std::optional<Value> heights = camera.find("elevation");
+  const Vec2d elevations = heights && camera.find("orbit")
+                               ? heights->pair(kElevations)
+                               : Vec2d(camera.number_or("elevation", 0, kElevations));
   set.add(
       count, [count, aim = Aim(camera, size), distance = camera.number_or("distance", 3, kPositive),
-              start = camera.number_or("azimuth", 0),
-              elevation = camera.number_or("elevation", 0, kElevations)](uint32_t i) {
+              start = camera.number_or("azimuth", 0), elevations](uint32_t i) {
+        const double elevation = std::lerp(elevations.x, elevations.y, i / max(count - 1.0, 1.0));
         const double azimuth = start + 360.0 * i / count;
         Camera result = aim.from(direction_from_angles(azimuth, elevation), distance);
         if (std::abs(elevation) == 90 && aim.up == Vec3d(0, 1, 0)) {
@@ -153,8 +166,13 @@ void add_cameras(const Value& camera, const Vec2i& size, InputFiles& files, Came
   };
   camera.allow_keys({"position", "look_at", "up", "azimuth", "elevation", "distance", "fov_y",
                      "ortho_height", "K", "camera_to_world", "sphere", "hemisphere", "orbit",
-                     "transforms"});
-  if (camera.find("transforms")) {
+                     "transforms", "random", "asset"});
+  if (const auto index = camera.find("asset")) {
+    camera.allow_keys({"asset"});
+    const auto number = static_cast<uint32_t>(index->integer(0, UINT16_MAX));
+    set.asset_cameras = max(set.asset_cameras, number + 1);
+    add_one({centered_lens(1, size), glm::dmat3(1), Vec3d(0), number});
+  } else if (camera.find("transforms")) {
     add_nerf_cameras(camera, size, files, set);
   } else if (const auto pose = camera.find("camera_to_world")) {
     camera.allow_keys({"camera_to_world", "fov_y", "ortho_height", "K"});
@@ -163,6 +181,8 @@ void add_cameras(const Value& camera, const Vec2i& size, InputFiles& files, Came
     add_one(read_positioned(camera, size));
   } else if (camera.find("sphere") || camera.find("hemisphere")) {
     add_spiral(camera, camera.find("sphere") ? "sphere" : "hemisphere", size, set);
+  } else if (camera.flag_or("random", false)) {
+    add_spiral(camera, "orbit", size, set);
   } else {
     add_orbit(camera, size, set);
   }

@@ -44,7 +44,7 @@ glm::dmat4x3 read_transform(const Value& object) {
 
 ObjectSpec read_object(const Value& value, uint32_t position, InputFiles& files) {
   value.allow_keys({"mesh", "shape", "normalize", "normals", "scale", "rotate", "translate", "id",
-                    "material", "shadow_catcher"});
+                    "material", "shadow_catcher", "rest_on", "category"});
   ObjectSpec object;
   const std::optional<Value> mesh = value.find("mesh");
   if (mesh.has_value() == value.find("shape").has_value())
@@ -52,9 +52,18 @@ ObjectSpec read_object(const Value& value, uint32_t position, InputFiles& files)
   if (mesh) {
     object.mesh = files.resolve_asset(*mesh);
     object.is_swept_asset = mesh->is_swept();
+    object.mesh_name = mesh->text();
+    const std::string& pattern = mesh->pattern();
+    const std::filesystem::path named =
+        pattern.empty() ? object.mesh_name : pattern.substr(0, pattern.find_first_of("*?["));
+    object.asset_root = files.base() / named.parent_path() / ".";
   } else {
     object.shape = value.choice_or("shape", Shape::kPlane, names_in(kShapeNames));
   }
+  object.category = value.find("category") ? value.at("category").text()
+                    : mesh                 ? object.mesh.path.stem().string()
+                                           : value.at("shape").text();
+  object.rests_on_floor = value.choice_or("rest_on", false, {"none", "floor"});
   object.normalize = value.flag_or("normalize", false);
   object.catches_shadows = value.flag_or("shadow_catcher", false);
   object.normals = value.choice_or("normals", NormalMode::kAuto, {"auto", "smooth", "flat"});
@@ -76,8 +85,7 @@ ObjectSpec read_object(const Value& value, uint32_t position, InputFiles& files)
 }  // namespace
 
 bool is_mesh_file(const std::filesystem::path& file) {
-  const std::string extension = lowercase(file.extension().string());
-  return extension == ".obj" || extension == ".ply" || extension == ".stl";
+  return std::ranges::count(kMeshExtensions, lowercase(file.extension().string())) > 0;
 }
 
 SceneSpec read_scene(const Value& job, InputFiles& files) {

@@ -38,15 +38,23 @@ inline constexpr std::array<std::string_view, 8> kShapeNames{"plane",    "disc",
                                                              "cylinder", "cone", "torus", "knot"};
 enum class NormalMode : uint8_t { kAuto, kSmooth, kFlat };
 
+inline constexpr std::array<std::string_view, 8> kMeshExtensions{".glb", ".gltf", ".obj", ".ply",
+                                                                 ".stl", ".fbx",  ".dae", ".off"};
+
 /// By its extension, in any letter case.
 bool is_mesh_file(const std::filesystem::path& file);
 
 struct ObjectSpec {
   std::optional<Shape> shape;  ///< Or else `mesh`.
   FileReference mesh;
+  std::string mesh_name;             ///< As the job spells it
+  std::filesystem::path asset_root;  ///< The folder that the user named, or else the mesh's own
+  std::vector<std::string> unwanted_textures;
+  std::string category;
   bool is_swept_asset = false;  ///< If its mesh is bad, the job goes on without this variant.
   bool normalize = false;
   bool catches_shadows = false;
+  bool rests_on_floor = false;
   NormalMode normals = NormalMode::kAuto;
   glm::dmat4x3 transform;
   uint32_t id = 0;

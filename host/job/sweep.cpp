@@ -73,15 +73,27 @@ Json values_in_file(const Value& each, const fs::path& base) {
   return values;
 }
 
-Json matching_files(const Node& sweep, const Value& each, const fs::path& base) {
+Json matching_files(const std::string& key, const Value& each, const fs::path& base) {
   std::vector<std::string> files = match_files(base, each.text());
-  const bool meshes = sweep.key == "mesh";
+  const bool meshes = key == "mesh";
   if (meshes) std::erase_if(files, [](const std::string& file) { return !is_mesh_file(file); });
   if (files.empty()) {
-    throw each.error(fmt::format("no {} matches {}", meshes ? "mesh (OBJ, PLY or STL)" : "file",
-                                 (base / each.text()).string()));
+    throw each.error(
+        fmt::format("no {} matches {}", meshes ? "mesh" : "file", (base / each.text()).string()));
   }
   return files;
+}
+
+/// Before any is made, so that a job past the limit is refused at once.
+void count_generated(const Node& node, size_t& total) {
+  for (const char* key : {"steps", "hemisphere"}) {
+    if (node.key == "each" && node.find(key) != nullptr)
+      total += Value(node).at(key).integer(1, kMaxGeneratedValues);
+  }
+  if (total > kMaxGeneratedValues)
+    throw node.error(fmt::format("the job's sweeps generate more than the limit of {} values",
+                                 kMaxGeneratedValues));
+  for (const Node& child : node.children) count_generated(child, total);
 }
 
 class SweepFinder {
@@ -105,11 +117,7 @@ class SweepFinder {
     for (const Node& child : node.children) refuse_nested(child);
   }
 
-  [[nodiscard]] Json generate(const Node& sweep, const Value& each, bool camera_space) const {
-    if (!each.is_map()) {
-      if (sweep.key == "model" && each.text() == "all") return models_without_passes();
-      return matching_files(sweep, each, base_);
-    }
+  [[nodiscard]] Json generate(const Value& each, bool camera_space) const {
     if (each.find("hemisphere")) return hemisphere_directions(each, camera_space);
     if (each.find("file")) return values_in_file(each, base_);
     each.allow_keys({"from", "to", "steps", "hemisphere", "file"});
@@ -123,9 +131,9 @@ class SweepFinder {
     refuse_nested(each.node());
     std::vector<Node> values;
     if (each.is_list()) values = each.node().children;
+    else if (!each.is_map()) values = named_values(node, node.key, each, base_);
     else
-      for (const Json& value : generate(node, each, camera_space))
-        values.push_back(node.stand_in(value));
+      for (const Json& value : generate(each, camera_space)) values.push_back(node.stand_in(value));
     if (values.empty()) throw each.error("there is no value to sweep over");
 
     const std::optional<Value> axis = sweep.find("axis");
@@ -173,7 +181,19 @@ void hash_steps(Axis& axis) {
 
 }  // namespace
 
+std::vector<Node> named_values(Node& node, const std::string& key, const Value& word,
+                               const fs::path& base) {
+  const bool models = key == "model" && word.text() == "all";
+  if (!models) node.pattern = word.text();
+  std::vector<Node> values;
+  for (const Json& value : models ? Json(models_without_passes()) : matching_files(key, word, base))
+    values.push_back(node.stand_in(value));
+  return values;
+}
+
 std::vector<Axis> expand_sweeps(Node& root, const fs::path& base) {
+  size_t generated = 0;
+  count_generated(root, generated);
   SweepFinder finder(base);
   for (Node& child : root.children) finder.search(child, false);
   for (Axis& axis : finder.axes) hash_steps(axis);

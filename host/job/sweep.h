@@ -1,7 +1,10 @@
 // `each`: finds a job's sweeps, lists their values, and arranges them into axes.
 #pragma once
 
+#include <algorithm>
+
 #include "host/job/document.h"
+#include "host/job/value.h"
 
 namespace shadekiln {
 
@@ -14,10 +17,17 @@ struct Axis {
   std::vector<uint64_t> step_hashes;
 
   [[nodiscard]] size_t size() const { return sweeps.front()->children.size(); }
+  [[nodiscard]] bool sweeps_assets() const {
+    return std::ranges::count(sweeps, "mesh", &Node::key) > 0;
+  }
 };
 
 /// Turns every `{each: ...}` in the tree into a Node::Kind::kSweep. The axes, in the order they
 /// were written, point into the tree. File patterns start at `base`.
 std::vector<Axis> expand_sweeps(Node& root, const std::filesystem::path& base);
+
+/// The values that a word stands for under `key`: the files that match it, or `all` the models.
+std::vector<Node> named_values(Node& node, const std::string& key, const Value& word,
+                               const std::filesystem::path& base);
 
 }  // namespace shadekiln

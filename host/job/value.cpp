@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/base/text.h"
+#include "host/job/draws.h"
 
 namespace shadekiln {
 namespace {
@@ -17,19 +18,34 @@ std::string describe(const Range& range) {
 
 }  // namespace
 
-Value::Value(const Node& node, std::span<const size_t> steps)
+Value::Value(const Node& node, const Choices& choices)
     : written_(&node),
-      node_(node.kind == Node::Kind::kSweep ? &node.children[steps[node.axis]] : &node),
-      steps_(steps) {}
+      node_(node.kind == Node::Kind::kSweep ? &node.children[choices.steps[node.axis]] : &node),
+      choices_(choices) {
+  while (node_->distribution && choices.drawer != nullptr)
+    node_ = &choices.drawer->draw(*node_, choices.copy);
+}
+
+uint64_t Value::random_key() const {
+  return choices_.drawer == nullptr
+             ? 0
+             : choices_.drawer->key_for(path_without_sweeps(node_->path), DrawScope::kAsset);
+}
 
 bool Value::is_word() const {
   return node_->kind == Node::Kind::kScalar && !node_->text.empty() && !parse_number(node_->text);
 }
 
 std::vector<Value> Value::alternatives() const {
-  if (!is_swept()) return {*this};
+  const std::vector<Node>& others =
+      written_->distribution ? written_->distribution->choices : written_->children;
+  if (!is_swept() || others.empty()) return {*this};
   std::vector<Value> values;
-  for (const Node& child : written_->children) values.emplace_back(child, steps_);
+  for (const Node& other : others) {
+    if (!other.distribution) values.emplace_back(other);
+    else
+      for (const Node& choice : other.distribution->choices) values.emplace_back(choice);
+  }
   return values;
 }
 
@@ -86,7 +102,7 @@ size_t Value::choice(std::string_view kind, const Names& names) const {
 std::vector<Value> Value::list() const {
   if (!is_list()) throw expected("a list");
   std::vector<Value> items;
-  for (const Node& child : node_->children) items.emplace_back(child, steps_);
+  for (const Node& child : node_->children) items.emplace_back(child, choices_);
   return items;
 }
 
@@ -130,7 +146,7 @@ std::optional<Value> Value::find(std::string_view key) const {
   if (!is_map()) throw expected("a map of keys and values");
   const Node* child = node_->find(key);
   if (child == nullptr) return std::nullopt;
-  return Value(*child, steps_);
+  return Value(*child, choices_);
 }
 
 Value Value::at(std::string_view key) const {

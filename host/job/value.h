@@ -23,10 +23,19 @@ struct Range {
 inline constexpr Range kNotNegative{0};
 inline constexpr Range kPositive{0, Range::kLargest, true};
 
+class Drawer;
+
+/// What decides the values of a job's sweeps and draws.
+struct Choices {
+  std::span<const size_t> steps{};  ///< The position along each axis
+  Drawer* drawer = nullptr;
+  int copy = -1;  ///< Which of the lights of one `count`
+};
+
 class Value {
  public:
-  /// `steps` holds the variant's position along each axis; a sweep reads as that one of its values.
-  explicit Value(const Node& node, std::span<const size_t> steps = {});
+  /// A sweep or a draw reads as one of its values.
+  explicit Value(const Node& node, const Choices& choices = {});
 
   [[nodiscard]] const Node& node() const { return *node_; }
   [[nodiscard]] InputError error(std::string_view message) const { return node_->error(message); }
@@ -34,7 +43,16 @@ class Value {
   [[nodiscard]] bool is_list() const { return node_->kind == Node::Kind::kList; }
   /// A scalar that is not a number.
   [[nodiscard]] bool is_word() const;
+  /// Or drawn.
   [[nodiscard]] bool is_swept() const { return written_ != node_; }
+  /// The file pattern that it came from, if any.
+  [[nodiscard]] const std::string& pattern() const { return written_->pattern; }
+  /// The same, with draws of its own.
+  [[nodiscard]] Value copy(int number) const {
+    return Value(*written_, {choices_.steps, choices_.drawer, number});
+  }
+  /// For random numbers that depend on what a draw in this place would.
+  [[nodiscard]] uint64_t random_key() const;
   /// What it is in every variant.
   [[nodiscard]] std::vector<Value> alternatives() const;
 
@@ -84,7 +102,7 @@ class Value {
 
   const Node* written_;
   const Node* node_;
-  std::span<const size_t> steps_;
+  Choices choices_;
 };
 
 }  // namespace shadekiln

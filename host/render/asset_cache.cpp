@@ -11,6 +11,19 @@
 
 namespace shadekiln {
 
+namespace {
+
+AssetRequest request_for(const ObjectSpec& object) {
+  return {{object.mesh.path, object.asset_root}, object.normals, object.unwanted_textures};
+}
+
+std::string mesh_key(const ObjectSpec& object) {
+  return object.shape ? fmt::format("shape {} {}", object.name(), static_cast<int>(object.normals))
+                      : "mesh " + request_for(object).flatten();
+}
+
+}  // namespace
+
 /// Owns the device memory behind one asset's views.
 class AssetCache::Storage {
  public:
@@ -44,8 +57,12 @@ class AssetCache::Storage {
   size_t bytes_ = 0;
 };
 
-AssetCache::AssetCache(Device& device, Warn warn)
-    : device_(device), queue_(device.make_queue()), warn_(std::move(warn)) {}
+AssetCache::AssetCache(Device& device, Warn warn, AssetLimits limits, const std::atomic<bool>* stop)
+    : device_(device),
+      queue_(device.make_queue()),
+      warn_(std::move(warn)),
+      loader_(std::move(limits)),
+      stop_(stop) {}
 
 template <class Asset, class Load>
 std::shared_ptr<const Asset> AssetCache::find_or_load(const std::string& key, const Load& load) {
@@ -83,57 +100,88 @@ void AssetCache::stop_keeping() {
   evict();
 }
 
+DeviceMesh AssetCache::upload(const Mesh& mesh, const std::vector<AssetTexture>& textures,
+                              Storage& storage) {
+  const MeshView view{
+      .vertices = storage.upload(mesh.vertices),
+      .triangles = storage.upload(mesh.triangles),
+      .tangents = storage.upload(mesh.tangents),
+      .colors = storage.upload(mesh.colors),
+      .more_uvs = storage.upload(mesh.more_uvs),
+      .clusters = storage.upload(mesh.clusters.clusters),
+      .cluster_positions = storage.upload(mesh.clusters.positions),
+      .cluster_triangles = storage.upload(mesh.clusters.triangles),
+      .cluster_count = static_cast<uint32_t>(mesh.clusters.clusters.size()),
+      .triangle_count = static_cast<uint32_t>(mesh.triangles.size()),
+      .vertex_count = static_cast<uint32_t>(mesh.vertices.size()),
+      .origin = mesh.extent.origin / mesh.extent.scale,
+  };
+  DeviceMesh result{view, mesh.extent, mesh.materials, {}, mesh.extras, meshes_loaded_++};
+  for (const AssetTexture& texture : textures)
+    result.textures.push_back(
+        {texture.error.empty() ? upload(texture, storage) : TextureView{}, texture.error});
+  for (const std::string& warning : mesh.extras.warnings) warn_(warning);
+  return result;
+}
+
+TextureView AssetCache::upload(const AssetTexture& texture, Storage& storage) {
+  TextureView view{};
+  view.size = texture.size;
+  view.type = texture.type;
+  view.srgb = texture.srgb && texture.type != TexelType::kFloat;
+  view.level_count =
+      static_cast<int>(std::bit_width(static_cast<uint32_t>(max(view.size.x, view.size.y))));
+  uint32_t texels = 0;
+  for (int level = 0; level < view.level_count; ++level) {
+    view.first_texel[level] = texels;
+    texels += view.level_size(level).x * view.level_size(level).y;
+  }
+  view.texels = storage.allocate(texels * bytes_per_texel(view.type));
+  queue_->copy(view.texels, texture.texels.data(), texture.texels.size());
+  build_mip_levels(queue_->executor(), view);
+  return view;
+}
+
+std::shared_ptr<const void> AssetCache::prefetch(const ObjectSpec& object) {
+  const std::string key = mesh_key(object);
+  if (object.shape || by_key_.contains(key) || refusals_.contains(key)) return nullptr;
+  return loader_.request(request_for(object));
+}
+
 std::shared_ptr<const DeviceMesh> AssetCache::mesh(const ObjectSpec& object) {
-  const std::string key =
-      fmt::format("mesh {} {} {}", static_cast<int>(object.normals),
-                  object.shape ? static_cast<int>(*object.shape) : -1, object.mesh.path.string());
+  const std::string key = mesh_key(object);
   return find_or_load<DeviceMesh>(key, [&](Storage& storage) {
-    const auto load = [&](const std::filesystem::path& file) {
-      return load_mesh(file, object.normals);
-    };
-    Mesh mesh = object.shape ? build_mesh(make_shape(*object.shape), object.normals)
-                             : object.mesh.read_with(load);
-    for (const std::string& warning : mesh.warnings) warn_(warning);
-    const MeshView view{
-        .vertices = storage.upload(mesh.vertices),
-        .triangles = storage.upload(mesh.triangles),
-        .tangents = storage.upload(mesh.tangents),
-        .colors = storage.upload(mesh.colors),
-        .clusters = storage.upload(mesh.clusters.clusters),
-        .cluster_positions = storage.upload(mesh.clusters.positions),
-        .cluster_triangles = storage.upload(mesh.clusters.triangles),
-        .cluster_count = static_cast<uint32_t>(mesh.clusters.clusters.size()),
-        .triangle_count = static_cast<uint32_t>(mesh.triangles.size()),
-        .origin = mesh.extent.origin / mesh.extent.scale,
-    };
-    return DeviceMesh{view,
-                      mesh.extent,
-                      std::move(mesh.materials),
-                      std::move(mesh.companions),
-                      static_cast<uint32_t>(mesh.vertices.size()),
-                      meshes_loaded_++};
+    if (object.shape)
+      return upload(build_mesh(make_shape(*object.shape), object.normals), {}, storage);
+    return object.mesh.read_with([&](const std::filesystem::path& /*file*/) {
+      if (refusals_.contains(key)) throw InputError("{}", refusals_[key]);
+      try {
+        const auto ticket = loader_.request(request_for(object));
+        const LoadedAsset& asset = ticket->get(stop_);
+        return upload(asset.mesh, asset.textures, storage);
+      } catch (const InputError& error) {
+        refusals_[key] = error.what();
+        throw;
+      }
+    });
   });
+}
+
+std::shared_ptr<const std::vector<Vec3f>> AssetCache::points(const DeviceMesh& mesh) {
+  return find_or_load<std::vector<Vec3f>>(fmt::format("points {}", mesh.serial),
+                                          [&](Storage& /*storage*/) {
+                                            std::vector<Vec3f> points;
+                                            for (const Vertex& vertex : download(mesh).first)
+                                              points.push_back(vertex.position);
+                                            return points;
+                                          });
 }
 
 std::shared_ptr<const TextureView> AssetCache::texture(const FileReference& file, bool srgb) {
   return find_or_load<TextureView>(
       fmt::format("texture {} {}", srgb, file.path.string()), [&](Storage& storage) {
         const Image image = file.read_with(read_image);
-        TextureView view{};
-        view.size = image.size;
-        view.type = image.type;
-        view.srgb = srgb && image.type != TexelType::kFloat;
-        view.level_count = static_cast<int>(
-            std::bit_width(static_cast<uint32_t>(max(image.size.x, image.size.y))));
-        uint32_t texels = 0;
-        for (int level = 0; level < view.level_count; ++level) {
-          view.first_texel[level] = texels;
-          texels += view.level_size(level).x * view.level_size(level).y;
-        }
-        view.texels = storage.allocate(texels * bytes_per_texel(view.type));
-        queue_->copy(view.texels, image.bytes.data(), image.bytes.size());
-        build_mip_levels(queue_->executor(), view);
-        return view;
+        return upload({image.size, image.type, srgb, image.bytes, {}}, storage);
       });
 }
 
@@ -157,7 +205,7 @@ std::shared_ptr<const Table> AssetCache::baked_table(const ModelEntry& model,
 }
 
 std::pair<std::vector<Vertex>, std::vector<Triangle>> AssetCache::download(const DeviceMesh& mesh) {
-  std::vector<Vertex> vertices(mesh.vertex_count);
+  std::vector<Vertex> vertices(mesh.view.vertex_count);
   std::vector<Triangle> triangles(mesh.view.triangle_count);
   queue_->copy(vertices.data(), mesh.view.vertices, vertices.size() * sizeof(Vertex));
   queue_->copy(triangles.data(), mesh.view.triangles, triangles.size() * sizeof(Triangle));

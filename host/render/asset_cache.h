@@ -6,6 +6,7 @@
 #include <list>
 #include <unordered_map>
 
+#include "host/assets/asset_loader.h"
 #include "host/assets/mesh.h"
 #include "host/device/buffer.h"
 #include "host/render/bvh_builder.h"
@@ -15,12 +16,17 @@
 
 namespace shadekiln {
 
+struct DeviceTexture {
+  TextureView view;
+  std::string error;  ///< Why there is no view
+};
+
 struct DeviceMesh {
   MeshView view;
   MeshExtent extent;
   std::vector<MaterialSpec> materials;
-  std::vector<std::filesystem::path> companions;
-  uint32_t vertex_count;
+  std::vector<DeviceTexture> textures;
+  AssetExtras extras;
   uint64_t serial;  ///< Differs for every mesh that the cache ever loads.
 };
 
@@ -30,9 +36,16 @@ using Warn = std::function<void(const std::string&)>;
 /// to a fixed budget. Loading throws InputError or OutOfMemory. Not for several threads at once.
 class AssetCache {
  public:
-  AssetCache(Device& device, Warn warn);
+  /// Once `stop` is set, waiting for an asset throws Stopped.
+  AssetCache(Device& device, Warn warn, AssetLimits limits = {},
+             const std::atomic<bool>* stop = nullptr);
 
   std::shared_ptr<const DeviceMesh> mesh(const ObjectSpec& object);
+  /// Starts to load an object's file, if it needs that. The work is kept while the result is held.
+  std::shared_ptr<const void> prefetch(const ObjectSpec& object);
+  [[nodiscard]] bool can_prefetch() { return loader_.wants_more(); }
+  /// The mesh's stored positions, on the host.
+  std::shared_ptr<const std::vector<Vec3f>> points(const DeviceMesh& mesh);
   /// `srgb` applies to 8-bit and 16-bit files; float files are always linear.
   std::shared_ptr<const TextureView> texture(const FileReference& file, bool srgb);
   std::shared_ptr<const Table> table(const TextureSpec& image);
@@ -67,11 +80,16 @@ class AssetCache {
   void evict();
   /// Few meshes are needed on the host again, so it keeps no copy of any.
   std::pair<std::vector<Vertex>, std::vector<Triangle>> download(const DeviceMesh& mesh);
+  DeviceMesh upload(const Mesh& mesh, const std::vector<AssetTexture>& textures, Storage& storage);
+  TextureView upload(const AssetTexture& texture, Storage& storage);
   MeshBvh build_bvh(const MeshView& mesh, Storage& storage);
 
   Device& device_;
   std::unique_ptr<Queue> queue_;
   Warn warn_;
+  AssetLoader loader_;
+  const std::atomic<bool>* stop_;
+  std::unordered_map<std::string, std::string> refusals_;  ///< So that no bad file is tried twice
   uint64_t meshes_loaded_ = 0;
   std::list<Entry> entries_;  ///< The most recently used comes first.
   std::unordered_map<std::string, std::list<Entry>::iterator> by_key_;

@@ -14,11 +14,20 @@ constexpr size_t kMaxMapBytes = size_t{256} << 20U;
 
 }  // namespace
 
-BatchPlanner::BatchPlanner(const Job& job, AssetCache& assets, FrameSink& sink, Warn warn)
-    : job_(job), assets_(assets), sink_(sink), warn_(std::move(warn)) {}
+BatchPlanner::BatchPlanner(const Job& job, Selection selection, AssetCache& assets, FrameSink& sink,
+                           Warn warn)
+    : job_(job),
+      selection_(std::move(selection)),
+      assets_(assets),
+      sink_(sink),
+      warn_(std::move(warn)),
+      draws_per_frame_(job.draws_per_frame()) {}
 
 Batch BatchPlanner::next(const SizeRule& size_of) {
-  batch_start_ = position_;
+  batch_start_ = upcoming_.empty() ? unseen_frame_
+                                   : upcoming_.front().views.variant * job_.view_count() +
+                                         upcoming_.front().views.first;
+  done_at_batch_start_ = done_;
   Batch batch;
   try {
     fill(batch, size_of);
@@ -30,7 +39,9 @@ Batch BatchPlanner::next(const SizeRule& size_of) {
 }
 
 void BatchPlanner::undo() {
-  position_ = batch_start_;
+  upcoming_.clear();
+  unseen_frame_ = batch_start_;
+  done_ = done_at_batch_start_;
   scene_.reset();
 }
 
@@ -38,7 +49,7 @@ void BatchPlanner::fill(Batch& batch, const SizeRule& size_of) {
   const size_t loaded_before = assets_.bytes_loaded();
   size_t limit = 1;
   size_t map_bytes = 0;
-  for (size_t draws = 0; batch.frames.size() < limit && draws < kMaxDraws && seek(); ++position_) {
+  for (size_t draws = 0; batch.frames.size() < limit && draws < kMaxDraws && seek();) {
     const SceneSpec& spec = scene_->variant.scene;
     if (batch.scenes.empty() || batch.scenes.back() != scene_ || scene_->maps_follow_camera) {
       map_bytes += scene_->map_bytes;
@@ -54,45 +65,84 @@ void BatchPlanner::fill(Batch& batch, const SizeRule& size_of) {
       if (!alike || assets_.bytes_loaded() - loaded_before > kMaxAssetBytes) return;
       batch.scenes.push_back(scene_);
     }
-    const uint64_t view = position_ % job_.view_count();
+    const uint64_t view = upcoming_.front().views.first++;
     batch.frames.push_back(
-        {static_cast<uint32_t>(batch.scenes.size() - 1), view, spec.cameras.at(view)});
+        {static_cast<uint32_t>(batch.scenes.size() - 1), view, scene_->camera(view)});
     draws += spec.objects.size();
+    ++done_;
+    if (draws_per_frame_) scene_.reset();
+  }
+}
+
+void BatchPlanner::pass_finished(Upcoming& upcoming) {
+  for (Selection::Run& views = upcoming.views;
+       views.first < views.end && upcoming.is_finished && upcoming.is_finished(views.first);
+       ++views.first)
+    ++done_;
+}
+
+void BatchPlanner::look_ahead() {
+  constexpr size_t kMaxUpcoming = 256;
+  const uint64_t views = job_.view_count();
+  while (upcoming_.empty() || (upcoming_.size() < kMaxUpcoming && assets_.can_prefetch())) {
+    std::optional<Selection::Run> run = selection_.next(unseen_frame_ / views);
+    if (!run) return;
+    if (run->variant == unseen_frame_ / views) run->first = max(run->first, unseen_frame_ % views);
+    unseen_frame_ = (run->variant + 1) * views;
+    Upcoming upcoming{*run, job_.variant(run->variant, run->first), {}};
+    upcoming.is_finished = sink_.finished_views(upcoming.variant);
+    pass_finished(upcoming);
+    if (upcoming.views.first >= upcoming.views.end) continue;
+    for (const ObjectSpec& object : upcoming.variant.scene.objects)
+      upcoming.loads.push_back(assets_.prefetch(object));
+    upcoming_.push_back(std::move(upcoming));
   }
 }
 
 bool BatchPlanner::seek() {
-  const uint64_t views = job_.view_count();
-  while (position_ < job_.frame_count()) {
-    const uint64_t index = position_ / views;
-    const uint64_t end = (index + 1) * views;
-    std::optional<Variant> variant;
-    if (!scene_ || scene_->variant.index != index) {
+  for (;;) {
+    if (!scene_) look_ahead();
+    if (upcoming_.empty()) return false;
+    Upcoming& next = upcoming_.front();
+    pass_finished(next);
+    if (next.views.first >= next.views.end) {
+      upcoming_.pop_front();
       scene_.reset();
-      variant = job_.variant(index);
-      finished_ = sink_.finished_views(*variant);
+      continue;
     }
-    while (position_ < end && finished_ && finished_(position_ % views)) ++position_;
-    if (position_ < end && (!variant || load(std::move(*variant)))) return true;
-    position_ = end;
+    if (scene_) return true;
+    try {
+      scene_ = std::make_shared<const Scene>(load_scene(
+          draws_per_frame_ ? job_.variant(next.views.variant, next.views.first) : next.variant,
+          assets_));
+      next.loads.clear();
+    } catch (const BadAsset& asset) {
+      skip(asset);
+    }
   }
-  return false;
 }
 
-bool BatchPlanner::load(Variant variant) {
-  const auto is_bad = [&](const ObjectSpec& object) {
-    return bad_assets_.contains(object.mesh.path);
-  };
-  if (std::ranges::any_of(variant.scene.objects, is_bad)) return false;
-  try {
-    scene_ = std::make_shared<const Scene>(load_scene(std::move(variant), assets_));
-    return true;
-  } catch (const BadAsset& asset) {
-    bad_assets_.insert(asset.file());
+void BatchPlanner::skip(const BadAsset& asset) {
+  Upcoming& next = upcoming_.front();
+  uint64_t frames = 0;
+  for (const uint64_t end = draws_per_frame_ ? next.views.first + 1 : next.views.end;
+       next.views.first < end; ++next.views.first, ++done_)
+    frames += next.is_finished && next.is_finished(next.views.first) ? 0 : 1;
+  const uint64_t position = next.views.variant * job_.view_count() + next.views.first;
+  if (position <= skipped_until_) return;
+  skipped_until_ = position;
+  if (bad_assets_.insert(asset.file()).second)
     warn_(fmt::format("skipped an asset: {}", asset.what()));
-    sink_.skip(asset);
-    return false;
-  }
+  sink_.skip(asset, frames);
+}
+
+bool BatchPlanner::skip_next(const std::string& reason) {
+  if (upcoming_.empty()) return false;
+  const std::vector<ObjectSpec>& objects = upcoming_.front().variant.scene.objects;
+  const auto asset = std::ranges::find_if(objects, &ObjectSpec::is_swept_asset);
+  if (asset == objects.end()) return false;
+  skip({asset->mesh.path, InputError("{} {}", asset->mesh.path.string(), reason)});
+  return true;
 }
 
 }  // namespace shadekiln

@@ -1,8 +1,10 @@
 // Walks through a job's frames, loading their scenes and grouping them into batches.
 #pragma once
 
+#include <deque>
 #include <set>
 
+#include "host/job/selection.h"
 #include "host/render/frame_sink.h"
 
 namespace shadekiln {
@@ -12,31 +14,51 @@ class BatchPlanner {
   /// The most frames in a batch, given its settings.
   using SizeRule = std::function<size_t(const SceneSpec&)>;
 
-  BatchPlanner(const Job& job, AssetCache& assets, FrameSink& sink, Warn warn);
+  BatchPlanner(const Job& job, Selection selection, AssetCache& assets, FrameSink& sink, Warn warn);
 
   /// Empty when no frame is left. If it throws OutOfMemory, it can be called again.
   Batch next(const SizeRule& size_of);
+
   /// Takes back the batch that `next` gave last.
   void undo();
 
+  /// Leaves out the next variant, if it has a swept asset to blame.
+  bool skip_next(const std::string& reason);
+
   /// The frames planned, found finished or skipped so far.
-  [[nodiscard]] uint64_t position() const { return position_; }
+  [[nodiscard]] uint64_t done() const { return done_; }
   [[nodiscard]] size_t skipped_assets() const { return bad_assets_.size(); }
 
  private:
+  /// A variant whose assets are being loaded.
+  struct Upcoming {
+    Selection::Run views;  ///< Those that are left
+    Variant variant;
+    std::function<bool(uint64_t)> is_finished;
+    std::vector<std::shared_ptr<const void>> loads{};
+  };
+
   void fill(Batch& batch, const SizeRule& size_of);
   /// Moves to the next frame that needs rendering, and loads its scene. False at the job's end.
   bool seek();
-  bool load(Variant variant);
+  void look_ahead();
+  void pass_finished(Upcoming& upcoming);
+  void skip(const BadAsset& asset);
 
   const Job& job_;
+  Selection selection_;
   AssetCache& assets_;
   FrameSink& sink_;
   Warn warn_;
-  uint64_t position_ = 0;
+  bool draws_per_frame_;
+
+  std::deque<Upcoming> upcoming_;
+  uint64_t unseen_frame_ = 0;           ///< Where `upcoming_` ends
+  std::shared_ptr<const Scene> scene_;  ///< Of the first upcoming frame, once it is loaded
+  uint64_t done_ = 0;
   uint64_t batch_start_ = 0;
-  std::shared_ptr<const Scene> scene_;
-  std::function<bool(uint64_t)> finished_;
+  uint64_t done_at_batch_start_ = 0;
+  uint64_t skipped_until_ = 0;  ///< So that a batch that is planned again reports no frame twice
   std::set<std::filesystem::path> bad_assets_;
 };
 

@@ -20,8 +20,8 @@ class FrameSink {
   /// Takes a lane's images. Several calls run at once. What it returns is called afterwards, one at
   /// a time and in the order of the frames.
   virtual std::function<void()> store(const Lane& lane) = 0;
-  /// Called once for each asset that is left out.
-  virtual void skip(const BadAsset& /*asset*/) {}
+  /// Called whenever frames are left out for want of an asset.
+  virtual void skip(const BadAsset& /*asset*/, uint64_t /*frames*/) {}
 };
 
 /// `--format none`: every output is rendered, and stays on the device.

@@ -20,9 +20,15 @@ class HitStorage {
     size_ = size;
   }
 
-  [[nodiscard]] HitBuffer view(std::span<const Vec2i> offsets) const {
-    HitBuffer buffer{
-        hits_.data(), touched_.data(), {list_.data()}, size_, static_cast<int>(offsets.size()), {}};
+  [[nodiscard]] HitBuffer view(std::span<const Vec2i> offsets,
+                               int first_sample = HitBuffer::kLabels) const {
+    HitBuffer buffer{hits_.data(),
+                     touched_.data(),
+                     {list_.data()},
+                     size_,
+                     static_cast<int>(offsets.size()),
+                     first_sample,
+                     {}};
     std::ranges::copy(offsets, buffer.offsets);
     return buffer;
   }

@@ -16,33 +16,21 @@ bool is_color(const OutputSpec& spec) {
 
 }  // namespace
 
-size_t bytes_per_pixel(const OutputSpec& output) {
-  switch (output.output) {
-    case Output::kRgb: return output.type == FileType::kPng16 ? 8 : 4;
-    case Output::kRadiance:
-    case Output::kNormal: return sizeof(Vec3f);
-    case Output::kDepth:
-    case Output::kShadow:
-    case Output::kThickness:
-    case Output::kInstance: return 4;
-    case Output::kMask: return 1;
-  }
-  return 0;
-}
-
 int layers_per_pass(const SceneSpec& settings) {
   constexpr int kMaxHitsPerFrame = 1 << 25;
   const Vec2i size = settings.image.size;
   return clamp(kMaxHitsPerFrame / (size.x * size.y), 1, min(settings.render.samples, kMaxLayers));
 }
 
-Lane::Lane(Device& device, std::vector<OutputSpec> outputs)
+Lane::Lane(Device& device, std::vector<OutputSpec> outputs, const std::atomic<bool>* stop)
     : device_(device),
       outputs_(std::move(outputs)),
       wants_colors_(std::ranges::any_of(outputs_, is_color)),
       wants_labels_(!std::ranges::all_of(outputs_, is_color)),
       images_(outputs_.size()),
-      queue_(device.make_queue()) {}
+      queue_(device.make_queue()) {
+  queue_->abandon = stop;
+}
 
 size_t Lane::pixels_per_frame() const {
   const Vec2i size = batch_.settings().image.size;
@@ -52,16 +40,17 @@ size_t Lane::pixels_per_frame() const {
 template <class Pixel>
 Pixel* Lane::device_images(Output output) const {
   for (size_t i = 0; i < outputs_.size(); ++i) {
-    if (outputs_[i].output == output && bytes_per_pixel(outputs_[i]) == sizeof(Pixel)) {
+    if (outputs_[i].output == output && outputs_[i].bytes_per_pixel() == sizeof(Pixel)) {
       return reinterpret_cast<Pixel*>(images_[i].device.data());
     }
   }
   return nullptr;
 }
 
-std::string_view Lane::image(size_t output, size_t frame) const {
-  const size_t bytes = pixels_per_frame() * bytes_per_pixel(outputs_[output]);
-  return {images_[output].host.data() + frame * bytes, bytes};
+std::string_view Lane::image(Output output, size_t frame) const {
+  const size_t i = std::ranges::find(outputs_, output, &OutputSpec::output) - outputs_.begin();
+  const size_t bytes = pixels_per_frame() * outputs_.at(i).bytes_per_pixel();
+  return {images_[i].host.data() + frame * bytes, bytes};
 }
 
 void Lane::reserve(bool download) {
@@ -70,9 +59,9 @@ void Lane::reserve(bool download) {
   hits_.reserve(device_, *queue_, batch_.settings().image.size, batch_.frames.size(), layers);
   if (wants_colors_ && layers < batch_.settings().render.samples) sums_.reserve(device_, pixels);
   for (size_t i = 0; i < outputs_.size(); ++i) {
-    images_[i].device.reserve(device_, pixels * bytes_per_pixel(outputs_[i]));
+    images_[i].device.reserve(device_, pixels * outputs_[i].bytes_per_pixel());
     if (download)
-      images_[i].host.reserve(device_, pixels * bytes_per_pixel(outputs_[i]), Memory::kHost);
+      images_[i].host.reserve(device_, pixels * outputs_[i].bytes_per_pixel(), Memory::kHost);
   }
 }
 
@@ -93,15 +82,18 @@ void Lane::render(Batch batch, bool download) {
   clear_hits();
   for (size_t i = 0; download && i < outputs_.size(); ++i) {
     queue_->copy(images_[i].host.data(), images_[i].device.data(),
-                 image(i, 0).size() * batch_.frames.size());
+                 image(outputs_[i].output, 0).size() * batch_.frames.size());
   }
 }
 
-HitBuffer Lane::find_hits(const PackedBatch& packed, std::span<const Vec2i> offsets) {
+HitBuffer Lane::find_hits(const PackedBatch& packed, std::span<const Vec2i> offsets,
+                          int first_sample) {
   clear_hits();
-  const HitBuffer hits = held_hits_.emplace(hits_.view(offsets));
+  const HitBuffer hits = held_hits_.emplace(hits_.view(offsets, first_sample));
   if (batch_.settings().render.method == Method::kTrace) {
-    trace_view(queue_->executor(), packed.view, hits);
+    trace_view(queue_->executor(), packed.view, hits,
+               std::ranges::any_of(packed.meshes,
+                                   [](const MeshDraws& mesh) { return mesh.frames != nullptr; }));
   } else {
     for (const MeshDraws& mesh : packed.meshes)
       rasterize(queue_->executor(), mesh, hits, raster_scratch_.data());
@@ -129,12 +121,11 @@ void Lane::render_colors(const PackedBatch& packed) {
                  device_images<Rgbf>(Output::kRadiance)},
       .sums = sums_.data(),
       .sample_count = samples,
-      .first_sample = 0,
       .sample_spacing = kSubpixels / std::sqrt(static_cast<float>(samples)),
   };
-  for (; pass.first_sample < samples; pass.first_sample += pass.hits.layer_count) {
-    const int layers = min(layers_per_pass(settings), samples - pass.first_sample);
-    pass.hits = find_hits(packed, std::span(pattern_).subspan(pass.first_sample, layers));
+  for (int first = 0; first < samples; first += pass.hits.layer_count) {
+    const int layers = min(layers_per_pass(settings), samples - first);
+    pass.hits = find_hits(packed, std::span(pattern_).subspan(first, layers), first);
     const RenderSpec& render = settings.render;
     const Shading shading = batch_.scenes.front()->shading;
     if (shading != Shading::kDirect) {
@@ -149,12 +140,19 @@ void Lane::render_colors(const PackedBatch& packed) {
 }
 
 void Lane::render_labels(const PackedBatch& packed) {
-  const bool already_found = wants_colors_ && batch_.settings().render.samples == 1;
-  const HitBuffer centers =
-      already_found ? hits_.view(kPixelCenter) : find_hits(packed, kPixelCenter);
-  write_labels(queue_->executor(), packed.view, centers,
-               {device_images<float>(Output::kDepth), device_images<Vec3f>(Output::kNormal),
-                device_images<uint32_t>(Output::kInstance), device_images<uint8_t>(Output::kMask)});
+  const bool already_found = wants_colors_ && batch_.settings().render.samples == 1 &&
+                             std::ranges::none_of(batch_.scenes, &Scene::has_blending);
+  const HitBuffer centers = already_found ? hits_.view(kPixelCenter)
+                                          : find_hits(packed, kPixelCenter, HitBuffer::kLabels);
+  write_labels(
+      queue_->executor(), packed.view, centers,
+      {device_images<float>(Output::kDepth), device_images<uint32_t>(Output::kInstance),
+       device_images<uint8_t>(Output::kMask), device_images<Vec3f>(Output::kNormal),
+       device_images<Vec3f>(Output::kNormalCamera), device_images<Vec3f>(Output::kPosition),
+       device_images<Vec2f>(Output::kUv), device_images<Rgbf>(Output::kAlbedoMap),
+       device_images<float>(Output::kRoughnessMap), device_images<float>(Output::kMetallicMap)});
+  if (auto* ids = device_images<uint32_t>(Output::kBoxes))
+    write_labels(queue_->executor(), packed.view, centers, {.instance = ids});
   if (auto* shadow = device_images<float>(Output::kShadow)) {
     write_shadow_label(queue_->executor(), packed.view, centers, batch_.settings().render.samples,
                        packed.most_lights, shadow);

@@ -9,13 +9,10 @@
 
 namespace shadekiln {
 
-/// rgb is RGBA in 8 bits, or 16 for png16. radiance and normal are three floats, depth, shadow and
-/// thickness one float, instance a uint32 and mask a byte.
-size_t bytes_per_pixel(const OutputSpec& output);
-
 class Lane {
  public:
-  Lane(Device& device, std::vector<OutputSpec> outputs);
+  /// Once `stop` is set, work on the CPU throws Abandoned, and the lane is of no more use.
+  Lane(Device& device, std::vector<OutputSpec> outputs, const std::atomic<bool>* stop);
 
   /// Queues the work, once the last batch is done. With `download`, the images also go to the host.
   /// Throws OutOfMemory before anything is queued.
@@ -25,7 +22,7 @@ class Lane {
   [[nodiscard]] const Batch& batch() const { return batch_; }
   [[nodiscard]] const std::vector<OutputSpec>& outputs() const { return outputs_; }
   /// After `wait`, for a batch that was downloaded.
-  [[nodiscard]] std::string_view image(size_t output, size_t frame) const;
+  [[nodiscard]] std::string_view image(Output output, size_t frame) const;
 
  private:
   struct Images {
@@ -39,7 +36,7 @@ class Lane {
   [[nodiscard]] Pixel* device_images(Output output) const;
   void reserve(bool download);
   /// Replaces the hits that the buffer holds.
-  HitBuffer find_hits(const PackedBatch& packed, std::span<const Vec2i> offsets);
+  HitBuffer find_hits(const PackedBatch& packed, std::span<const Vec2i> offsets, int first_sample);
   void clear_hits();
   void render_colors(const PackedBatch& packed);
   void render_labels(const PackedBatch& packed);

@@ -7,16 +7,15 @@ TextureBinding bind(const TextureSpec& spec, const TextureView& texture, const P
                     int slot) {
   const bool direction = parameter.kind == ParameterKind::kDirection;
   const int default_channel = parameter.kind == ParameterKind::kNumber ? 0 : kAllChannels;
-  // UVs have v running up, and an image's rows run down.
-  const Vec2d flip(1, spec.flip_v ? 1 : -1);
   return {
       .texture = texture,
       .slot = slot,
       .channel = spec.channel.value_or(default_channel),
-      .uv_scale = spec.uv_scale * flip,
-      .uv_offset = spec.uv_offset * flip,
+      .uv_set = spec.uv_set,
+      .to_image = spec.to_image,
+      .sampler = spec.sampler,
       .gain = spec.tint * (direction ? 2.0 : 1.0),
-      .bias = direction ? -spec.tint : Vec3d(0),
+      .bias = direction ? -spec.tint : Vec3d(spec.bias),
       .low = static_cast<float>(parameter.low),
       .high = static_cast<float>(parameter.high),
   };
@@ -31,10 +30,12 @@ class MaterialBuilder {
         mesh_(mesh),
         assets_(assets),
         images_(images),
-        model_(object.material.model != nullptr ? *object.material.model : *object.default_model),
+        model_(*(object.material.model != nullptr ? object.material.model
+                 : own.model != nullptr           ? own.model
+                                                  : object.default_model)),
         arguments_(model_.default_arguments()) {}
 
-  SceneMaterial build() && {
+  SceneMaterial build(double scale) && {
     Material& material = result_.material;
     material.model = model_.index;
     material.world_direction_slot = kNoSlot;
@@ -49,24 +50,46 @@ class MaterialBuilder {
       if (parameter.kind != ParameterKind::kTable) bind_texture(parameter, slot);
     }
     add_table();
-    if (const ParameterValue* emission = find(kEmission))
-      material.slots[kEmissionSlot] = emission->constant;
-    bind_texture(kEmission, kEmissionSlot);
+    for (const auto& [parameter, slot] :
+         {std::pair(kEmission, kEmissionSlot), std::pair(kOcclusion, kOcclusionSlot)}) {
+      material.slots[slot] = constant_of(parameter);
+      bind_texture(parameter, slot);
+    }
     material.has_normal_map = bind_texture(kNormalMap, kNormalMapSlot);
     material.uses_tangent = material.has_normal_map || model_.info.anisotropic;
     add_vertex_colors();
     describe_transport();
+    // A file's own absorption is per unit of the file.
+    if (material.absorption_slot != kNoSlot && own_.find("absorption") != nullptr &&
+        object_.material.find("absorption") == nullptr)
+      material.slots[material.absorption_slot] =
+          glm::min(own_.find("absorption")->constant / scale, Range::kLargest);
     material.binding_count = static_cast<int>(result_.bindings.size());
+    add_coverage();
     return std::move(result_);
   }
 
  private:
   [[nodiscard]] const ParameterValue* find(const Parameter& parameter) const {
-    for (const MaterialSpec* spec : {&object_.material, &own_}) {
-      if (const auto found = spec->values.find(parameter.name); found != spec->values.end())
-        return &found->second;
-    }
-    return nullptr;
+    const ParameterValue* from_job = object_.material.find(parameter.name);
+    return from_job != nullptr ? from_job : own_.find(parameter.name);
+  }
+
+  [[nodiscard]] Vec3d constant_of(const Parameter& parameter) const {
+    return find(parameter) != nullptr ? find(parameter)->constant : Vec3d(parameter.fallback[0]);
+  }
+
+  void add_coverage() {
+    Material& material = result_.material;
+    material.single_sided = constant_of(kDoubleSided).x == 0;
+    material.alpha_cutoff = static_cast<float>(constant_of(kAlphaCutoff).x);
+    material.slots[kOpacitySlot] = constant_of(kOpacity);
+    material.opacity_binding =
+        bind_texture(kOpacity, kOpacitySlot) ? material.binding_count : kNoSlot;
+    const bool is_even = material.opacity_binding == kNoSlot && mesh_.view.colors == nullptr;
+    material.opaque =
+        find(kOpacity) == nullptr ||
+        (is_even && material.slots[kOpacitySlot].x == 1 && material.alpha_cutoff <= 1);
   }
 
   bool bind_texture(const Parameter& parameter, int slot) {
@@ -82,6 +105,12 @@ class MaterialBuilder {
       if (value->constant == Vec3d(0) && slot < kMaxParameters)
         result_.material.slots[slot] = model_.default_arguments().slots[slot];
       return false;
+    }
+    if (spec.image) {
+      const DeviceTexture& texture = mesh_.textures[*spec.image];
+      if (!texture.error.empty()) throw InputError("{}", texture.error);
+      result_.bindings.push_back(bind(spec, texture.view, parameter, slot));
+      return true;
     }
     const auto texture =
         assets_.texture(spec.file, spec.srgb.value_or(parameter.kind == ParameterKind::kColor));
@@ -105,6 +134,8 @@ class MaterialBuilder {
   void describe_transport() {
     Material& material = result_.material;
     material.albedo_slot = model_.find_slot(kAlbedo.name).value_or(kNoSlot);
+    material.roughness_slot = model_.find_slot("roughness").value_or(kNoSlot);
+    material.metallic_slot = model_.find_slot("metallic").value_or(kNoSlot);
     material.absorption_slot = model_.find_slot("absorption").value_or(kNoSlot);
     material.transmits = model_.info.transmits;
     material.subsurface = model_.info.subsurface;
@@ -121,15 +152,15 @@ class MaterialBuilder {
     material.bounces_as_lambert = !conserves && !model_.info.gain_is_small;
   }
 
-  /// They stand in for an albedo that neither the job nor a texture gives.
+  /// They never change an albedo that the job gives.
   void add_vertex_colors() {
     const ParameterValue* albedo = find(kAlbedo);
     const bool wanted = mesh_.view.colors != nullptr &&
                         !object_.material.values.contains(kAlbedo.name) &&
-                        (albedo == nullptr || !albedo->texture);
+                        (own_.multiplies_vertex_colors || albedo == nullptr || !albedo->texture);
     const int slot = wanted ? model_.find_slot(kAlbedo.name).value_or(kNoSlot) : kNoSlot;
     result_.material.vertex_color_slot = slot;
-    if (slot != kNoSlot) result_.material.slots[slot] = Rgbf(1);
+    if (slot != kNoSlot && !own_.multiplies_vertex_colors) result_.material.slots[slot] = Rgbf(1);
   }
 
   const ObjectSpec& object_;
@@ -145,9 +176,9 @@ class MaterialBuilder {
 }  // namespace
 
 SceneMaterial build_material(const ObjectSpec& object, const MaterialSpec& own,
-                             const DeviceMesh& mesh, AssetCache& assets,
+                             const DeviceMesh& mesh, double scale, AssetCache& assets,
                              std::vector<std::shared_ptr<const void>>& images) {
-  return MaterialBuilder(object, own, mesh, assets, images).build();
+  return MaterialBuilder(object, own, mesh, assets, images).build(scale);
 }
 
 std::shared_ptr<const Table> load_table(const ParameterValue& value, const ModelEntry& model,

@@ -12,8 +12,8 @@ class MemorySink final : public FrameSink {
       for (size_t frame = 0; frame < lane.batch().frames.size(); ++frame) {
         frames.push_back(
             {lane.batch().settings().image.size, lane.batch().frames[frame].camera, {}});
-        for (size_t i = 0; i < lane.outputs().size(); ++i)
-          frames.back().images[lane.outputs()[i].output] = lane.image(i, frame);
+        for (const OutputSpec& spec : lane.outputs())
+          frames.back().images[spec.output] = lane.image(spec.output, frame);
       }
     };
   }

@@ -25,9 +25,8 @@ const Instance* stage_instances(const Scene& scene, Staging& staging) {
       materials.host[m] = object.materials[m].material;
       materials.host[m].bindings = staging.add(object.materials[m].bindings);
     }
-    instances.host[i] = {object.mesh->view, object.to_world, normal_matrix(object),
-                         materials.device,  object.id,       object.first_triangle,
-                         object.mirrored};
+    instances.host[i] = {object.mesh->view, object.to_world,       normal_matrix(object), object.id,
+                         materials.device,  object.first_triangle, object.mirrored};
   }
   return instances.device;
 }
@@ -40,6 +39,9 @@ Frame stage_scene(const Scene& scene, Staging& staging) {
   frame.light_count = static_cast<uint32_t>(scene.lights.size());
   frame.has_soft_light = std::ranges::any_of(
       scene.lights, [](const SceneLight& light) { return light.spec.is_soft(); });
+  frame.has_cutouts = scene.has_cutouts;
+  frame.has_single_sided = scene.has_single_sided;
+  frame.origin = scene.origin;
   frame.seed = static_cast<uint32_t>(scene.variant.seed);
   frame.bvh = {staging.add(scene.top_level.nodes), staging.add(scene.bvh_instances),
                scene.top_level.root};
@@ -75,23 +77,27 @@ size_t staged_bytes(const Batch& batch) {
 /// Sorts draws by their mesh, keeping the order in which the meshes first appear.
 class DrawsByMesh {
  public:
-  void add(const DeviceMesh& mesh, const Draw* draw) {
-    const auto [entry, added] = positions_.try_emplace(&mesh, lists_.size());
-    if (added) lists_.emplace_back(&mesh, std::vector<const Draw*>());
+  void add(const SceneObject& object, const Draw* draw) {
+    const Key key(object.mesh.get(), object.has_cutouts);
+    const auto [entry, added] = positions_.try_emplace(key, lists_.size());
+    if (added) lists_.emplace_back(key, std::vector<const Draw*>());
     lists_[entry->second].second.push_back(draw);
   }
 
-  std::vector<MeshDraws> stage(Staging& staging) const {
+  std::vector<MeshDraws> stage(Staging& staging, const Frame* frames) const {
     std::vector<MeshDraws> result;
     result.reserve(lists_.size());
-    for (const auto& [mesh, draws] : lists_)
-      result.push_back({mesh->view, staging.add(draws), static_cast<uint32_t>(draws.size())});
+    for (const auto& [key, draws] : lists_)
+      result.push_back({key.first->view, staging.add(draws), static_cast<uint32_t>(draws.size()),
+                        key.second ? frames : nullptr});
     return result;
   }
 
  private:
-  std::unordered_map<const DeviceMesh*, size_t> positions_;
-  std::vector<std::pair<const DeviceMesh*, std::vector<const Draw*>>> lists_;
+  using Key = std::pair<const DeviceMesh*, bool>;
+
+  std::map<Key, size_t> positions_;
+  std::vector<std::pair<Key, std::vector<const Draw*>>> lists_;
 };
 
 }  // namespace
@@ -119,7 +125,8 @@ PackedBatch pack_batch(const Batch& batch, Device& device, Staging& staging,
     const Staged<Draw> draws = staging.add<Draw>(scene.objects.size());
     for (size_t i = 0; i < scene.objects.size(); ++i) {
       draws.host[i] = projection.draw(scene.objects[i], index);
-      by_mesh.add(*scene.objects[i].mesh, draws.device + i);
+      draws.host[i].instance = static_cast<uint32_t>(i);
+      by_mesh.add(scene.objects[i], draws.device + i);
     }
     const Staged<Light> lights = staging.add<Light>(scene.lights.size());
     for (size_t i = 0; i < scene.lights.size(); ++i)
@@ -127,6 +134,7 @@ PackedBatch pack_batch(const Batch& batch, Device& device, Staging& staging,
 
     Frame& packed = frames.host[index] = shared_parts[frame.scene];
     packed.rays = projection.rays(glm::dmat3(1), Vec3d(0));
+    packed.camera_axes = {camera.axes[0], -camera.axes[1], -camera.axes[2]};
     packed.draws = draws.device;
     packed.lights = lights.device;
     packed.interiors = interiors.empty() ? nullptr : interiors[index];
@@ -134,7 +142,7 @@ PackedBatch pack_batch(const Batch& batch, Device& device, Staging& staging,
     packed.seed = hash(packed.seed, static_cast<uint32_t>(frame.view));
   }
   return {{frames.device, frame_count, batch.settings().image.size},
-          by_mesh.stage(staging),
+          by_mesh.stage(staging, frames.device),
           detailed,
           most_lights};
 }

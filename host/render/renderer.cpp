@@ -32,7 +32,7 @@ Renderer::Renderer(Device& device, const Job& job, RenderOptions options)
     : device_(device),
       job_(job),
       options_(std::move(options)),
-      assets_(device, options_.warn),
+      assets_(device, options_.warn, options_.limits, options_.stop),
       batch_limit_(kMaxBatchFrames) {}
 
 std::vector<std::filesystem::path> Renderer::load_first_scene() {
@@ -40,12 +40,14 @@ std::vector<std::filesystem::path> Renderer::load_first_scene() {
   for (const ObjectSpec& object : first.scene.objects) {
     if (object.is_swept_asset) check_job_textures(object);
   }
-  std::erase_if(first.scene.objects,
-                [](const ObjectSpec& object) { return object.is_swept_asset; });
+  if (std::erase_if(first.scene.objects,
+                    [](const ObjectSpec& object) { return object.is_swept_asset; }) > 0)
+    first.scene.cameras = {};
   std::vector<std::filesystem::path> files;
   const Scene scene = load_scene(std::move(first), assets_);
   for (const SceneObject& object : scene.objects)
-    files.insert(files.end(), object.mesh->companions.begin(), object.mesh->companions.end());
+    files.insert(files.end(), object.mesh->extras.companions.begin(),
+                 object.mesh->extras.companions.end());
   return files;
 }
 
@@ -58,7 +60,7 @@ size_t Renderer::batch_size(const SceneSpec& settings, bool downloads) const {
   if (downloads) {
     constexpr size_t kMaxDownloadBytes = size_t{64} << 20U;
     size_t bytes = 0;
-    for (const OutputSpec& output : job_.outputs()) bytes += pixels * bytes_per_pixel(output);
+    for (const OutputSpec& output : job_.outputs()) bytes += pixels * output.bytes_per_pixel();
     frames = std::min(frames, kMaxDownloadBytes / bytes);
   }
   return std::clamp<size_t>(frames, 1, std::min<size_t>(batch_limit_, 4096));
@@ -66,7 +68,7 @@ size_t Renderer::batch_size(const SceneSpec& settings, bool downloads) const {
 
 void Renderer::run_pipeline(Run& run) {
   while (lanes_.size() < lane_count_)
-    lanes_.push_back(std::make_unique<Lane>(device_, job_.outputs()));
+    lanes_.push_back(std::make_unique<Lane>(device_, job_.outputs(), options_.stop));
   const bool downloads = run.sink.needs_pixels();
   size_t turn = 0;
 
@@ -75,13 +77,14 @@ void Renderer::run_pipeline(Run& run) {
   const auto submit = [&](tbb::flow_control& control) -> Flight {
     run.last_batch_size = 0;
     try {
+      if (options_.stop != nullptr && *options_.stop) throw Stopped();
       Batch batch = run.planner.next(
           [&](const SceneSpec& settings) { return batch_size(settings, downloads); });
       run.last_batch_size = batch.frames.size();
       if (!batch.frames.empty()) {
         Lane& lane = *lanes_[turn++ % lanes_.size()];
         lane.render(std::move(batch), downloads);
-        return {&lane, run.planner.position(), {}};
+        return {&lane, run.planner.done(), {}};
       }
     } catch (...) {
       run.failure = std::current_exception();
@@ -116,21 +119,29 @@ bool Renderer::use_less_memory(size_t failed_batch_size) {
   return std::exchange(lane_count_, 1) > 1;
 }
 
-RenderReport Renderer::run(FrameSink& sink) {
-  Run run{sink, {job_, assets_, sink, options_.warn}};
+RenderReport Renderer::run(FrameSink& sink, const Selection& selection) {
+  Run run{sink, {job_, selection, assets_, sink, options_.warn}};
   const size_t limit_before = batch_limit_;
   for (run_pipeline(run); run.failure; run_pipeline(run)) {
     try {
       std::rethrow_exception(std::exchange(run.failure, nullptr));
+    } catch (const Abandoned&) {
+      lanes_.clear();
+      throw Stopped();
     } catch (const OutOfMemory& error) {
-      run.planner.undo();
-      if (!use_less_memory(run.last_batch_size))
+      if (use_less_memory(run.last_batch_size)) {
+        run.planner.undo();
+        continue;
+      }
+      if (run.last_batch_size > 0 || !run.planner.skip_next("does not fit in the device's memory"))
         throw OutOfMemory(fmt::format("even one frame does not fit: {}", error.what()));
+      batch_limit_ = limit_before;
+      lane_count_ = kLanes;
     }
   }
   if (batch_limit_ < limit_before)
     options_.warn(fmt::format("memory was short, so batches were cut to {} frames", batch_limit_));
-  options_.progress(job_.frame_count());
+  options_.progress(selection.frame_count);
   return {run.rendered, run.planner.skipped_assets()};
 }
 

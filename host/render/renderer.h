@@ -1,6 +1,7 @@
 // Runs jobs on a device.
 #pragma once
 
+#include "host/job/selection.h"
 #include "host/render/frame_sink.h"
 
 namespace shadekiln {
@@ -10,6 +11,9 @@ struct RenderOptions {
   /// Gets how many of the job's frames are dealt with.
   std::function<void(uint64_t)> progress = [](uint64_t /*frames*/) {};
   Warn warn = [](const std::string& /*message*/) {};
+  AssetLimits limits{};
+  /// Once this is set, `run` stores the batches that are finished and throws Stopped.
+  const std::atomic<bool>* stop = nullptr;
 };
 
 struct RenderReport {
@@ -28,7 +32,8 @@ class Renderer {
 
   /// Renders every frame that the sink does not hold. If memory runs out, batches get smaller; if
   /// one frame does not fit, throws OutOfMemory.
-  RenderReport run(FrameSink& sink);
+  RenderReport run(FrameSink& sink, const Selection& selection);
+  RenderReport run(FrameSink& sink) { return run(sink, Selection::of(job_, {})); }
 
  private:
   struct Run;
@@ -43,7 +48,8 @@ class Renderer {
   RenderOptions options_;
   AssetCache assets_;
   std::vector<std::unique_ptr<Lane>> lanes_;
-  size_t lane_count_ = 3;
+  static constexpr size_t kLanes = 3;
+  size_t lane_count_ = kLanes;
   size_t batch_limit_;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/assets/image.h"
+#include "host/render/asset_extras.h"
 #include "host/render/material_builder.h"
 #include "host/render/scene_interiors.h"
 #include "host/render/scene_lighting.h"
@@ -27,12 +28,25 @@ SceneObject load_object(const ObjectSpec& spec, AssetCache& assets, Scene& scene
   SceneObject object{};
   object.mesh = assets.mesh(spec);
   object.to_world = stored_to_world(spec, object.mesh->extent);
+  if (spec.rests_on_floor) {
+    double lowest = DBL_MAX;
+    const auto points = assets.points(*object.mesh);
+    for (const Vec3f& point : *points)
+      lowest = min(lowest, (object.to_world * Vec4<double>(point, 1)).y);
+    object.to_world[3].y -= lowest;
+  }
   object.to_object = inverse(glm::dmat3(object.to_world));
   object.mirrored = determinant(glm::dmat3(object.to_world)) < 0;
   object.id = spec.id;
   for (const MaterialSpec& own : object.mesh->materials) {
     const SceneMaterial& built = object.materials.emplace_back(
-        build_material(spec, own, *object.mesh, assets, scene.resources));
+        build_material(spec, own, *object.mesh, object.file_scale(), assets, scene.resources));
+    object.has_cutouts =
+        object.has_cutouts || built.material.single_sided || !built.material.opaque;
+    scene.has_single_sided = scene.has_single_sided || built.material.single_sided;
+    scene.has_cutouts = scene.has_cutouts || !built.material.opaque;
+    scene.has_blending =
+        scene.has_blending || (!built.material.opaque && built.material.alpha_cutoff < 0);
     scene.detailed = scene.detailed || built.material.varies() || built.material.uses_tangent;
   }
   add_interior(spec, object, assets, scene);
@@ -57,8 +71,9 @@ bool needs_paths(const Scene& scene) {
     return !light.spec.is_soft() && light.spec.type != LightType::kSpot;
   };
   const auto is_unusual = [](const SceneObject& object) {
-    const Material& material = object.materials.front().material;
-    return material.catches_shadows || material.transmits;
+    return std::ranges::any_of(object.materials, [](const SceneMaterial& built) {
+      return built.material.catches_shadows || built.material.transmits;
+    });
   };
   return spec.render.shadows || spec.render.bounces > 0 ||
          !std::ranges::all_of(scene.lights, is_simple) ||
@@ -99,8 +114,10 @@ Scene load_scene(Variant variant, AssetCache& assets) {
     if (triangles > UINT32_MAX)
       throw InputError("the scene has more than {} triangles", UINT32_MAX);
   }
+  add_asset_cameras_and_lights(scene);
   recenter(scene);
   add_lights(scene, assets);
+  count_maps(scene);
   if (scene.shading == Shading::kDirect && needs_paths(scene)) scene.shading = Shading::kPaths;
   if (scene.shading != Shading::kDirect || scene.variant.scene.render.method == Method::kTrace ||
       scene.has_interiors || scene.variant.wants(Output::kShadow))

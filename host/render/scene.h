@@ -28,9 +28,17 @@ struct SceneObject : Placement {
   std::shared_ptr<const MeshBvh> solid;
   std::shared_ptr<const DepthMesh> depth_mesh;
   std::shared_ptr<const AtlasView> atlas;
+  bool has_cutouts = false;
 
   /// The lowest and the highest corner.
   [[nodiscard]] std::pair<Vec3d, Vec3d> world_bounds() const;
+  /// From the coordinates of the mesh's file.
+  [[nodiscard]] Vec3d place(const Vec3d& point) const {
+    return to_world * Vec4<double>((point - mesh->extent.origin) / mesh->extent.scale, 1);
+  }
+  [[nodiscard]] double file_scale() const {
+    return std::cbrt(std::abs(determinant(glm::dmat3(to_world)))) / mesh->extent.scale;
+  }
 };
 
 struct SceneLight {
@@ -50,6 +58,10 @@ struct Scene {
   std::vector<std::shared_ptr<const void>> resources{};  ///< Keeps what its views point to alive.
   bool detailed = false;  ///< Some material varies or uses its tangent.
   Shading shading = Shading::kDirect;
+  std::vector<Camera> asset_cameras{};  ///< Only if the job asks for one
+  bool has_cutouts = false;
+  bool has_single_sided = false;
+  bool has_blending = false;
   bool has_interiors = false;
   size_t map_bytes =
       0;  ///< At most, of its depth and irradiance maps under one placing of the lights
@@ -59,6 +71,11 @@ struct Scene {
   /// Empty if no ray is traced.
   std::vector<BvhInstance> bvh_instances{};
   BvhBuilder::Tree top_level{};
+
+  [[nodiscard]] Camera camera(uint64_t view) const {
+    const Camera camera = variant.scene.cameras.at(view);
+    return camera.of_asset ? asset_cameras.at(*camera.of_asset) : camera;
+  }
 
   [[nodiscard]] Camera recentered(const Camera& camera) const {
     return {camera.lens, camera.axes, camera.position - origin};

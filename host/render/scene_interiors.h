@@ -8,4 +8,7 @@ namespace shadekiln {
 /// Throws InputError if the mesh does not suit its model.
 void add_interior(const ObjectSpec& spec, SceneObject& object, AssetCache& assets, Scene& scene);
 
+/// Once its objects and lights are all there.
+void count_maps(Scene& scene);
+
 }  // namespace shadekiln

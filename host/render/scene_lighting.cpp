@@ -36,7 +36,7 @@ void add_emitters(Scene& scene, AssetCache& assets) {
     materials[i]->emitter_density =
         max(static_cast<float>(powers[i] / total / scene.emitters[i].table.area), FLT_MIN);
   }
-  if (!materials.empty()) scene.lights.push_back({{LightType::kSurfaces}, {}});
+  if (!materials.empty()) scene.lights.push_back({{{LightType::kSurfaces}}, {}});
 }
 
 }  // namespace

@@ -1,11 +1,15 @@
 // Says where a pass runs. Host code includes this; only kernel sources include launch.h.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <exception>
 
 struct CUstream_st;
 
 namespace shadekiln {
+
+struct Abandoned : std::exception {};
 
 /// How a kernel uses the GPU.
 struct KernelReport {
@@ -20,6 +24,8 @@ struct Executor {
   /// A kernel whose result then changes lacks a barrier.
   uint32_t lane_shuffle = 0;
   KernelReport* report = nullptr;  ///< If set, each launch on a GPU fills it in.
+  /// On the CPU, where a launch can take minutes, it throws Abandoned once this is set.
+  const std::atomic<bool>* abandon = nullptr;
 };
 
 }  // namespace shadekiln

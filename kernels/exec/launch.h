@@ -111,6 +111,7 @@ void launch(const Executor& executor, Grid grid, const Kernel& kernel) {
 #endif
   run_on_all_cores(blocks, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) {
+      if (executor.abandon != nullptr && *executor.abandon) throw Abandoned();
       const Grid index{static_cast<uint32_t>(i % grid.x),
                        static_cast<uint32_t>(i / grid.x % grid.y),
                        static_cast<uint32_t>(i / grid.x / grid.y)};

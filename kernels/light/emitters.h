@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/light/light_sampling.h"
+#include "kernels/shade/coverage.h"
 #include "kernels/shade/departure.h"
 
 namespace shadekiln {
@@ -12,7 +13,7 @@ SK_HD inline Arrival from_surface(const TrianglePoint& point, const Vec3f& path)
   Rgbf radiance = material.slots[kEmissionSlot];
   for (int i = 0; i < material.binding_count; ++i) {
     if (material.bindings[i].slot == kEmissionSlot)
-      radiance = read_texture(material.bindings[i], {point.uv(), Vec2f(0), Vec2f(0)});
+      radiance = read_texture(material.bindings[i], point);
   }
   // Triangles are drawn by their area in the mesh's own space, which a transform stretches.
   const DirectionAndLength<float> way = direction_and_length(path);
@@ -41,6 +42,7 @@ SK_HD SK_NOINLINE inline Arrival sample_emitters(const Frame* frame, Vec3f posit
   if (!(abs(height) > 2 * clearance)) return {};
   Arrival arrival = from_surface(point, target - position);
   arrival.distance *= 1 - clearance / abs(height);
+  if (!point.material().opaque) arrival.radiance *= coverage_at(point);
   return arrival;
 }
 

@@ -30,13 +30,15 @@ struct Glass {
                 "σ: light inside falls as exp(−σ × distance)",
                 {},
                 0,
-                1e6}};
+                1e6},
+      color("tint", {1, 1, 1}, "a factor on the light that is refracted")};
 
   template <class T>
   struct Parameters {
     T ior;
     T roughness;
     Rgb<T> absorption;
+    Rgb<T> tint;
   };
 
   template <class T>
@@ -46,8 +48,8 @@ struct Glass {
 
   /// Radiance is compressed into a narrower cone as it enters the denser side.
   template <class T>
-  SK_HD static T delta_weight(const Parameters<T>& p, Vec3<T> l, Vec3<T> v) {
-    return select(l.z * v.z > T(0), T(1), square(Side<T>(p, v).inverse_eta));
+  SK_HD static Rgb<T> delta_weight(const Parameters<T>& p, Vec3<T> l, Vec3<T> v) {
+    return select(l.z * v.z > T(0), Rgb<T>(1), p.tint * square(Side<T>(p, v).inverse_eta));
   }
 
   template <class T>
@@ -63,8 +65,9 @@ struct Glass {
     const T share =
         select(reflects, fresnel, finite(T(4) * (T(1) - fresnel) * facet.refraction_factor()));
     const T visibility = ggx_visibility_cosine(alpha, Vec3<T>(l.x, l.y, abs(l.z)), v);
-    return Rgb<T>(where(p.roughness > T(kSmooth),
-                        finite(finite(share * visibility) * ggx_distribution(alpha, facet.h))));
+    return select(reflects, Rgb<T>(T(1)), p.tint) *
+           (where(p.roughness > T(kSmooth),
+                  finite(finite(share * visibility) * ggx_distribution(alpha, facet.h))));
   }
 
   template <class T>

@@ -3,6 +3,7 @@
 
 #include "kernels/raster/rasterize.h"
 #include "kernels/raster/screen_vertex.h"
+#include "kernels/shade/coverage.h"
 
 namespace shadekiln {
 
@@ -25,6 +26,13 @@ struct ClusterTask {
             static_cast<int>(cluster.position_count),
             static_cast<int>(cluster.triangle_count),
             draw.first_triangle + cluster.first_triangle};
+  }
+
+  /// `number` is the triangle's in the scene.
+  template <class Coverage>
+  [[nodiscard]] SK_HD Coverage coverage(const MeshDraws& mesh_draws, uint32_t number) const {
+    return {mesh_draws.frames == nullptr ? nullptr : mesh_draws.frames + draw.frame, draw.instance,
+            number - draw.first_triangle};
   }
 
   [[nodiscard]] SK_HD RasterTarget target(const HitBuffer& hits, int layer) const {

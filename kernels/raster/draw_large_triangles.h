@@ -9,6 +9,7 @@
 
 namespace shadekiln {
 
+template <class Coverage>
 struct DrawLargeTriangles {
   static constexpr int kLanes = kClusterSize;
   static constexpr int kBlocksPerMultiprocessor = 6;
@@ -70,10 +71,12 @@ struct DrawLargeTriangles {
       polygon.plane.triangle = task.first_number + lane;
     });
     for (int i = 0; i < shared.polygon_count; ++i) {
-      for (int layer = band.first_layer; layer < band.end_layer; ++layer) {
-        fill(block, task.draw.frame, shared.polygons[i], band, task.target(hits, layer),
-             shared.spans);
-      }
+      const ScreenPolygon& polygon = shared.polygons[i];
+      if (polygon.corner_count == 0 || task.coverage<Coverage>(mesh_draws, polygon.plane.triangle)
+                                           .is_culled(polygon.plane.front))
+        continue;
+      for (int layer = band.first_layer; layer < band.end_layer; ++layer)
+        fill(block, task, polygon, band, layer, shared.spans);
     }
     block.phase([](int /*lane*/) {});  // The next cluster replaces the polygons.
   }
@@ -87,8 +90,10 @@ struct DrawLargeTriangles {
   }
 
   /// Each lane finds one row's span; then each warp fills whole rows, so that its writes coalesce.
-  SK_HD void fill(Block<kLanes> block, uint32_t frame, const ScreenPolygon& polygon, Band band,
-                  const RasterTarget& target, Span* spans) const {
+  SK_HD void fill(Block<kLanes> block, const ClusterTask& task, const ScreenPolygon& polygon,
+                  Band band, int layer, Span* spans) const {
+    const RasterTarget target = task.target(hits, layer);
+    const auto coverage = task.coverage<Coverage>(mesh_draws, polygon.plane.triangle);
     const int top = max(first_pixel_from(polygon.top, target.offset.y), band.first_row);
     const int end = min(first_pixel_from(polygon.bottom, target.offset.y), band.end_row);
     for (int first_row = top; first_row < end; first_row += kLanes) {
@@ -97,13 +102,14 @@ struct DrawLargeTriangles {
         if (lane >= rows) return;
         const int y = first_row + lane;
         const Span span = spans[lane] = polygon.span(y, target.offset, target.width);
-        if (span.begin < span.end) hits.touch(frame, {span.begin, y}, {span.end - 1, y});
+        if (span.begin < span.end) hits.touch(task.draw.frame, {span.begin, y}, {span.end - 1, y});
       });
       block.phase([&](int lane) {
         const DepthPlane plane = polygon.plane;
         for (int i = lane / kWarpLanes; i < rows; i += kLanes / kWarpLanes) {
           const int y = first_row + i;
           for (int x = spans[i].begin + lane % kWarpLanes; x < spans[i].end; x += kWarpLanes) {
+            if (!coverage.covers_sample(hits, layer, {x, y})) continue;
             plane.write(target.layer[y * target.width + x],
                         Vec2i(x, y) * kSubpixels + target.offset, target.orthographic);
           }

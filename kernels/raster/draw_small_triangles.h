@@ -9,7 +9,7 @@
 
 namespace shadekiln {
 
-template <bool OneLayer>
+template <bool OneLayer, class Coverage>
 struct DrawSmallTriangles {
   static constexpr int kLanes = kClusterSize;
   static constexpr int kBlocksPerMultiprocessor = OneLayer ? 10 : 7;
@@ -81,11 +81,16 @@ struct DrawSmallTriangles {
          layer < (OneLayer ? 1 : hits.layer_count); layer += OneLayer ? 1 : layer_stride) {
       const PixelBox box = PixelBox::of(bounds, hits.offsets[layer], hits.size);
       if (box.empty()) continue;
-      hits.touch(task.draw.frame, box.first, box.last);
+
       const DepthPlane plane =
           small_depth_plane(shared.exact[t.a], shared.exact[t.b], shared.exact[t.c],
                             task.draw.mirrored, task.first_number + triangle);
-      walk_box<StepX, StepY>(a, b, c, plane, box, lane, task.target(hits, layer));
+      const auto coverage = task.coverage<Coverage>(mesh_draws, plane.triangle);
+      if (coverage.is_culled(plane.front)) return;
+      hits.touch(task.draw.frame, box.first, box.last);
+      walk_box<StepX, StepY>(
+          a, b, c, plane, box, lane, task.target(hits, layer),
+          [&](const Vec2i& pixel) { return coverage.covers_sample(hits, layer, pixel); });
     }
   }
 };

@@ -25,18 +25,22 @@ void rasterize(const Executor& executor, const MeshDraws& mesh_draws, const HitB
   const uint32_t step = draws_per_launch(mesh_draws);
   for (uint32_t first = 0; first < mesh_draws.draw_count; first += step) {
     const MeshDraws part{mesh_draws.mesh, mesh_draws.draws + first,
-                         min(mesh_draws.draw_count - first, step)};
+                         min(mesh_draws.draw_count - first, step), mesh_draws.frames};
     // Where the clusters alone would not fill the device, each layer gets blocks of its own.
     const auto stride = static_cast<int>(min<uint32_t>(
         divide_rounding_up(8 * blocks_to_fill_device, part.mesh.cluster_count * part.draw_count),
         hits.layer_count));
     const Grid clusters{part.mesh.cluster_count, part.draw_count, static_cast<uint32_t>(stride)};
     launch_each(executor, 1, EmptyTheList{deferred});
-    if (hits.layer_count == 1)
-      launch(executor, clusters, DrawSmallTriangles<true>{part, hits, deferred, stride});
-    else launch(executor, clusters, DrawSmallTriangles<false>{part, hits, deferred, stride});
-    launch(executor, {blocks_to_fill_device},
-           DrawLargeTriangles{part, hits, deferred, blocks_to_fill_device});
+    const auto draw = [&]<bool OneLayer, class Coverage>() {
+      launch(executor, clusters,
+             DrawSmallTriangles<OneLayer, Coverage>{part, hits, deferred, stride});
+      launch(executor, {blocks_to_fill_device},
+             DrawLargeTriangles<Coverage>{part, hits, deferred, blocks_to_fill_device});
+    };
+    if (part.frames != nullptr) draw.template operator()<false, CameraCoverage>();
+    else if (hits.layer_count == 1) draw.template operator()<true, FullCoverage>();
+    else draw.template operator()<false, FullCoverage>();
   }
 }
 

@@ -11,6 +11,7 @@ struct MeshDraws {
   MeshView mesh;
   const Draw* const* draws;
   uint32_t draw_count;
+  const Frame* frames = nullptr;  ///< Set only if its materials have cut-outs or are single-sided.
 };
 
 /// The words of device memory that `rasterize` needs for its own use.

@@ -78,9 +78,11 @@ SK_HD inline DepthPlane small_depth_plane(const Vec3f& a, const Vec3f& b, const 
 }
 
 /// One lane's share of a triangle: the pixels of `box` from `lane`, in steps of StepX and StepY.
-template <int StepX, int StepY>
+/// `covers(pixel)` can still leave one out.
+template <int StepX, int StepY, class Covers>
 SK_HD inline void walk_box(Snapped a, Snapped b, Snapped c, const DepthPlane& plane,
-                           const PixelBox& box, const Vec2i& lane, const RasterTarget& target) {
+                           const PixelBox& box, const Vec2i& lane, const RasterTarget& target,
+                           const Covers& covers) {
   const int32_t area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
   if (area == 0) return;
   const int32_t sign = area > 0 ? 1 : -1;
@@ -96,7 +98,7 @@ SK_HD inline void walk_box(Snapped a, Snapped b, Snapped c, const DepthPlane& pl
   Vec2i pixel(first_x, box.first.y + lane.y);
   while (pixel.y <= box.last.y) {
     const Vec2i from_start = (pixel - box.first) * kSubpixels;
-    if ((ab.at(from_start) | bc.at(from_start) | ca.at(from_start)) >= 0) {
+    if ((ab.at(from_start) | bc.at(from_start) | ca.at(from_start)) >= 0 && covers(pixel)) {
       plane.write(target.layer[pixel.y * target.width + pixel.x], start + from_start,
                   target.orthographic);
     }

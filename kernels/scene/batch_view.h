@@ -1,6 +1,7 @@
 // Many frames for one launch, each with its own camera, lights, materials and meshes.
 #pragma once
 
+#include "kernels/math/random.h"
 #include "kernels/scene/bvh_view.h"
 #include "kernels/scene/interior.h"
 #include "kernels/scene/light.h"
@@ -32,8 +33,8 @@ struct alignas(16) Instance {
   MeshView mesh;
   glm::mat4x3 to_world;
   glm::mat3 normal_to_world;  ///< Scaled so that its largest entry is 1.
-  const Material* materials;
   uint32_t id;
+  const Material* materials;
   uint32_t first_triangle;  ///< Triangles are numbered through the whole scene.
   bool mirrored;            ///< Its transform reverses winding.
 };
@@ -46,6 +47,7 @@ struct alignas(16) Draw {
   CameraRays object_rays;
   Vec4<double> precise_to_screen[3];  ///< For triangles that need clipping.
   uint32_t frame;
+  uint32_t instance;
   uint32_t first_triangle;
   bool mirrored;
   bool orthographic;
@@ -60,13 +62,22 @@ struct alignas(16) Frame {
   uint32_t light_count;
   bool orthographic;
   bool has_soft_light;  ///< A ray that a model draws could meet a light.
+  bool has_cutouts;     ///< Some material is not opaque.
+  bool has_single_sided;
   uint32_t seed;
   uint32_t emitter_count;
   SceneBvh bvh;  ///< Set only if the batch traces rays.
   const Emitter* emitters;
   const float* emitter_cdf;
   const Interior* interiors;  ///< One for each instance, if anything looks inside one.
+  glm::mat3 camera_axes;      ///< Right, up, and towards the viewer
+  Vec3f origin;               ///< Of the frame's space, in the job's world
 };
+
+/// What a pixel's random numbers are drawn from.
+SK_HD inline uint32_t pixel_key(const Frame& frame, const Vec2i& pixel) {
+  return hash(frame.seed, static_cast<uint32_t>(pixel.y) << 16U | static_cast<uint32_t>(pixel.x));
+}
 
 struct BatchView {
   const Frame* frames;

@@ -64,11 +64,15 @@ SK_HD inline uint32_t tiles_per_frame(const Vec2i& size) {
 /// For each frame, one image of hits for each sample position. Between uses it is all zero.
 /// Whatever writes a hit also marks its tile as touched; see hit_tiles.h.
 struct HitBuffer {
+  /// For labels, a surface that blends is there if it is more than half opaque.
+  static constexpr int kLabels = -1;
+
   Hit* hits;
   uint8_t* touched;  ///< For each tile
   AppendList touched_list;
   Vec2i size;
   int layer_count;
+  int first_sample;           ///< The one that the first layer holds, or kLabels
   Vec2i offsets[kMaxLayers];  ///< Where in its pixel each layer's sample lies, in subpixels.
 
   [[nodiscard]] SK_HD Hit* layer(uint32_t frame, int index) const {

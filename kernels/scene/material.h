@@ -9,7 +9,9 @@ namespace shadekiln {
 /// Every material has these slots after its model's.
 inline constexpr int kEmissionSlot = kMaxParameters;
 inline constexpr int kNormalMapSlot = kMaxParameters + 1;
-inline constexpr int kSlotCount = kMaxParameters + 2;
+inline constexpr int kOcclusionSlot = kMaxParameters + 2;
+inline constexpr int kOpacitySlot = kMaxParameters + 3;
+inline constexpr int kSlotCount = kMaxParameters + 4;
 
 inline constexpr int kNoSlot = -1;
 inline constexpr int kAllChannels = -1;
@@ -19,8 +21,9 @@ struct TextureBinding {
   TextureView texture;
   int slot;
   int channel;
-  Vec2f uv_scale;
-  Vec2f uv_offset;
+  int uv_set;
+  glm::mat3x2 to_image;  ///< From UVs to where the image spans 0 to 1, from its top left corner
+  TextureSampler sampler;
   Vec3f gain;
   Vec3f bias;
   float low;
@@ -32,11 +35,15 @@ struct Material {
   Table table;
   const TextureBinding* bindings;
   int binding_count;
-  int model;                 ///< Its position in AllModels.
-  int shown_slot;            ///< Seen as it is, whatever the light, or kNoSlot.
+  int opacity_binding;  ///< Or kNoSlot. It comes after those that `binding_count` counts.
+  float alpha_cutoff;   ///< Less opacity than this is a hole. Negative for a material that blends.
+  int model;            ///< Its position in AllModels.
+  int shown_slot;       ///< Seen as it is, whatever the light, or kNoSlot.
   int vertex_color_slot;     ///< Multiplied by the mesh's colours, or kNoSlot.
   int world_direction_slot;  ///< Turned from world space into the local frame, or kNoSlot.
   int albedo_slot;           ///< Or kNoSlot
+  int roughness_slot;        ///< Or kNoSlot
+  int metallic_slot;         ///< Or kNoSlot
   int absorption_slot;       ///< Or kNoSlot
   /// The density with which its points are drawn as a light, per unit of area in its mesh's own
   /// space.
@@ -46,6 +53,8 @@ struct Material {
   bool catches_shadows;
   bool has_normal_map;
   bool uses_tangent;
+  bool single_sided;  ///< The camera does not see its back.
+  bool opaque;
   Subsurface subsurface;
 
   /// Whether its slots differ from point to point.

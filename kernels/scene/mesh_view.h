@@ -43,13 +43,15 @@ struct MeshView {
   const Vertex* vertices;
   const Triangle* triangles;
   const Vec4f* tangents;  ///< Per vertex, with the bitangent's sign in w. Null without UVs.
-  const Rgbf* colors;     ///< Per vertex, or null.
+  const Vec4f* colors;    ///< Per vertex, with alpha; or null.
+  const Vec2f* more_uvs;  ///< UV sets from 1 on, one after another; or null.
 
   const Cluster* clusters;
   const Vec3f* cluster_positions;
   const ClusterTriangle* cluster_triangles;  ///< In the order of `triangles`.
   uint32_t cluster_count;
   uint32_t triangle_count;
+  uint32_t vertex_count;
   Vec3f origin;  ///< Added to a position, gives it from the origin of the mesh's file.
 };
 

@@ -19,6 +19,15 @@ struct alignas(4 * sizeof(Channel)) Texel {
   Vec4<Channel> rgba;
 };
 
+/// What lies beyond a texture's edge.
+enum class TextureEdge : uint8_t { kRepeat, kClamp, kMirror };
+
+struct TextureSampler {
+  TextureEdge across = TextureEdge::kRepeat;
+  TextureEdge down = TextureEdge::kRepeat;
+  bool blocky = false;  ///< Magnified texels are not interpolated.
+};
+
 struct TextureView {
   void* texels;  ///< All levels, each with row 0 at the top.
   uint32_t first_texel[kMaxMipLevels];

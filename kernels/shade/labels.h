@@ -8,10 +8,16 @@ namespace shadekiln {
 
 /// A batch's label images; null ones are not wanted. A miss is 0 in all of them.
 struct Labels {
-  float* depth;
-  Vec3f* normal;
-  uint32_t* instance;
-  uint8_t* mask;  ///< 1 where something is hit
+  float* depth = nullptr;
+  uint32_t* instance = nullptr;
+  uint8_t* mask = nullptr;  ///< 1 where something is hit
+  Vec3f* normal = nullptr;
+  Vec3f* normal_camera = nullptr;  ///< x right, y up, z towards the viewer
+  Vec3f* position = nullptr;
+  Vec2f* uv = nullptr;
+  Rgbf* albedo = nullptr;  ///< These three are 0 for a model that has no such parameter.
+  float* roughness = nullptr;
+  float* metallic = nullptr;
 };
 
 /// `hits` has one layer, at the pixel centres.

@@ -53,15 +53,17 @@ struct Path {
     const Vec2f u = sampler.next_2d();
     const Scattered scattered = scatter(bsdf, {u, sampler.next_1d()});
     const Vec3f l = scattered.direction;
-    const Response response = scattered.delta_weight > 0 ? Response{Rgbf(scattered.delta_weight), 0}
-                                                         : respond(bsdf, l, transport.precision);
-    if (scattered.delta_weight == 0 && !(response.pdf > 0)) return false;
+    const Response response = scattered.is_delta ? Response{scattered.delta_weight, 0}
+                                                 : respond(bsdf, l, transport.precision);
+    if (!scattered.is_delta && !(response.pdf > 0)) return false;
     const float inverse_pdf = response.pdf > 0 ? 1 / response.pdf : 1;
     const Rgbf direct = throughput * response.value * inverse_pdf;
     const Rgbf albedo = material.albedo_slot == kNoSlot ? Rgbf(kDefaultAlbedo)
                                                         : surface.slots[material.albedo_slot];
     throughput =
         material.bounces_as_lambert ? throughput * albedo * (cosine_pdf(l) * inverse_pdf) : direct;
+    const float occlusion = surface.slots[kOcclusionSlot].x;
+    throughput *= occlusion;
     if (!(max_component(direct + throughput) > 0)) return false;
 
     const Vec3f direction = unit(basis.to_world(l));
@@ -70,9 +72,12 @@ struct Path {
       absorption = where(enters && material.absorption_slot != kNoSlot,
                          surface.slots[max(material.absorption_slot, 0)]);
     }
-    return follow(frame, transport, ray_towards(frame, vertex, direction),
-                  {surface.position, surface.basis.normal, response.pdf, where(lit, direct)},
-                  radiance);
+    RayQuery query = ray_towards(frame, vertex, direction);
+    query.culled = vertex.departure.culled;
+    return follow(
+        frame, transport, query,
+        {surface.position, surface.basis.normal, response.pdf, where(lit, direct), occlusion},
+        radiance);
   }
 
  protected:
@@ -80,8 +85,9 @@ struct Path {
   struct Choice {
     Vec3f position;
     Vec3f normal;
-    float pdf;    ///< 0 if there was no choice
-    Rgbf weight;  ///< Of those lights
+    float pdf;            ///< 0 if there was no choice
+    Rgbf weight;          ///< Of those lights
+    float occlusion = 1;  ///< A further factor on environments
   };
 
   /// Traces the next segment. False if the path ends.
@@ -119,7 +125,9 @@ struct Path {
           is_blocked(frame, vertex.departure, ray_towards(frame, vertex, arrival.direction),
                      arrival.distance))
         continue;
-      sum += light;
+      sum += light * (frame->lights[i].type == LightType::kEnvironment
+                          ? vertex.surface.slots[kOcclusionSlot].x
+                          : 1);
     }
     return sum;
   }
@@ -145,11 +153,11 @@ struct Path {
       if (blocks && light.type == LightType::kEnvironment) continue;
       const Arrival arrival =
           meet_light(light, choice.position, choice.normal, segment.ray.direction);
-      if (!blocks || arrival.distance * (1 - 0x1p-13F) < hit.t) sum += weighted(arrival);
+      if (!blocks || arrival.distance * (1 - 0x1p-13F) < hit.t)
+        sum += weighted(arrival) * (light.type == LightType::kEnvironment ? choice.occlusion : 1);
     }
     if (!hit.missed() && frame->emitter_count > 0) {
-      const Instance& instance = frame->instances[hit.instance];
-      if (instance.materials[instance.mesh.triangles[hit.triangle].material].emitter_density > 0) {
+      if (material_of(frame->instances[hit.instance], hit.triangle).emitter_density > 0) {
         sum += weighted(meet_emitter(frame, segment.ray, hit)) * transmittance(hit.t);
       }
     }

@@ -85,10 +85,11 @@ struct PathPool {
       const ImageSample image_sample{pass.hits.position(start.layer, start.pixel),
                                      pass.sample_spacing};
       SlotStorage storage;
-      const PathVertex vertex = PathVertex::at_end_of(
-          load(frame), path.segment, path.depth == 0 ? &image_sample : nullptr, storage);
+      PathVertex vertex = PathVertex::at_end_of(load(frame), path.segment,
+                                                path.depth == 0 ? &image_sample : nullptr, storage);
+      if (path.depth == 0) vertex.look_back(frame, path.segment);
       if (path.depth == 0 && vertex.surface.material->catches_shadows) {
-        const uint32_t first = (pass.first_sample + start.layer) * kCatcherSamples;
+        const uint32_t first = (pass.hits.first_sample + start.layer) * kCatcherSamples;
         const uint32_t key = pixel_key(*frame, start.pixel);
         result = background(
             frame, -vertex.surface.to_viewer,
@@ -113,7 +114,7 @@ struct PathPool {
       if (!hit.missed()) {
         shared.results[item] = {Rgbf(0), 1};
         path.begin(camera_segment(frame, hit, position),
-                   Sampler(pixel_key(frame, start.pixel), pass.first_sample + start.layer));
+                   Sampler(pixel_key(frame, start.pixel), pass.hits.first_sample + start.layer));
         return true;
       }
       shared.results[item] =

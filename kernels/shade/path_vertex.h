@@ -52,10 +52,22 @@ struct PathVertex {
     if (vertex.surface.material->varies()) {
       const float reach =
           from_camera == nullptr ? 0 : from_camera->spacing * (frame.orthographic ? 1 : hit.t);
-      apply_textures(point, footprint_of(point, load(camera), object_ray, reach), vertex.surface,
+      apply_textures(point, spread_of(point, load(camera), object_ray, reach), vertex.surface,
                      storage);
     }
     return vertex;
+  }
+
+  /// For a path's first vertex. If the camera sees it through the back of a single-sided surface,
+  /// such surfaces do not shade it: a room seen through its wall would be black.
+  SK_HD void look_back(const Frame* frame, const PathSegment& segment) {
+    if (!frame->has_single_sided) return;
+    const RayQuery to_camera{
+        .ray = {departure.position + departure.clearance, -segment.ray.direction},
+        .to = segment.hit.t,
+        .any_hit = true,
+        .culled = Culled::kOnly};
+    if (!trace_in(frame, to_camera).missed()) departure.culled = Culled::kNever;
   }
 
   /// A sample of the frame's light `index` that needs no model's samples beside it.
@@ -90,10 +102,5 @@ struct PathVertex {
     return total > 0 ? (blocked == total ? 1 : saturate(blocked / total)) : if_unlit;
   }
 };
-
-/// What a pixel's random numbers are drawn from.
-SK_HD inline uint32_t pixel_key(const Frame& frame, const Vec2i& pixel) {
-  return hash(frame.seed, static_cast<uint32_t>(pixel.y) << 16U | static_cast<uint32_t>(pixel.x));
-}
 
 }  // namespace shadekiln

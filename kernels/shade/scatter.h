@@ -20,7 +20,8 @@ struct Response {
 
 struct Scattered {
   Vec3f direction;
-  float delta_weight;  ///< For a perfectly smooth surface, which has no eval and no pdf; else 0.
+  bool is_delta = false;  ///< The surface is perfectly smooth, and has no eval and no pdf.
+  Rgbf delta_weight{0};
 };
 
 /// A model that would gain energy bounces as Lambert, so half of its samples are Lambert's.
@@ -58,15 +59,16 @@ SK_HD inline Response respond(const Bsdf& bsdf, const Vec3f& l, Precision precis
 
 SK_HD SK_NOINLINE inline Scattered scatter(Bsdf bsdf, Vec3f u) {
   if (bsdf.material->bounces_as_lambert) {
-    if (u.z < kLambertShare) return {sample_cosine(Vec2f(u)), 0};
+    if (u.z < kLambertShare) return {sample_cosine(Vec2f(u))};
     u.z = (u.z - kLambertShare) / (1 - kLambertShare);
   }
-  Scattered result{Vec3f(0), 0};
+  Scattered result{Vec3f(0)};
   AllModels::visit(bsdf.material->model, [&]<class Model>(Model /*model*/) {
     const auto p = read_parameters<Model, float>(bsdf.slots, bsdf.material->table);
     result.direction = Model::sample(p, bsdf.view, u);
     if constexpr (HasDeltaLobes<Model>) {
-      if (Model::is_delta(p))
+      result.is_delta = Model::is_delta(p);
+      if (result.is_delta)
         result.delta_weight = Model::delta_weight(p, result.direction, bsdf.view);
     }
   });

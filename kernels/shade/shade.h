@@ -14,20 +14,20 @@ struct ShadePass {
   ColorImages images;
   PixelSum* sums;  ///< Carries totals from pass to pass. Unused if one pass has every sample.
   int sample_count;
-  int first_sample;      ///< The sample that the first layer holds.
+
   float sample_spacing;  ///< In subpixels.
 
   // `OneSample` promises that sample_count is 1.
 
   template <bool OneSample>
   [[nodiscard]] SK_HD PixelSum sum_so_far(size_t index) const {
-    return OneSample || first_sample == 0 ? PixelSum{Rgbf(0), 0} : sums[index];
+    return OneSample || hits.first_sample == 0 ? PixelSum{Rgbf(0), 0} : sums[index];
   }
 
   template <bool OneSample>
   SK_HD void finish(size_t index, const PixelSum& sum) const {
     if (OneSample) images.store(index, film.develop(sum, 1));
-    else if (first_sample + hits.layer_count < sample_count) sums[index] = sum;
+    else if (hits.first_sample + hits.layer_count < sample_count) sums[index] = sum;
     else images.store(index, film.develop(sum, static_cast<float>(sample_count)));
   }
 

@@ -4,6 +4,7 @@
 #include "kernels/math/basis.h"
 #include "kernels/scene/hit_buffer.h"
 #include "kernels/shade/texture.h"
+#include "kernels/shade/texture_binding.h"
 #include "kernels/shade/triangle_point.h"
 
 namespace shadekiln {
@@ -16,7 +17,7 @@ struct Surface {
   Basis<float> basis;
   const Material* material;
   const Slot<float>* slots;  ///< The material's, after texturing
-  uint32_t id;
+  Vec2f uv;
 };
 
 /// Holds the slots of a material that varies. It lives as long as the Surface that points into it.
@@ -44,16 +45,6 @@ SK_HD inline Basis<float> tangent_basis(const TrianglePoint& point, const Vec3f&
   return {cross(bitangent, normal), reversed ? -bitangent : bitangent, normal};
 }
 
-SK_HD inline Slot<float> read_texture(const TextureBinding& binding, const Footprint& footprint) {
-  const Vec4f texel =
-      filter_texture(binding.texture,
-                     {footprint.uv * binding.uv_scale + binding.uv_offset,
-                      footprint.along_x * binding.uv_scale, footprint.along_y * binding.uv_scale});
-  const Vec3f value =
-      binding.channel == kAllChannels ? Vec3f(texel) : Vec3f(texel[binding.channel]);
-  return glm::clamp(value * binding.gain + binding.bias, binding.low, binding.high);
-}
-
 SK_HD inline Basis<float> tilt_basis(const Basis<float>& basis, const Vec3f& local_normal) {
   const Vec3f normal =
       unit(basis.to_world({local_normal.x, local_normal.y, max(local_normal.z, 1e-3F)}));
@@ -63,17 +54,17 @@ SK_HD inline Basis<float> tilt_basis(const Basis<float>& basis, const Vec3f& loc
   return {tangent, left_handed ? -bitangent : bitangent, normal};
 }
 
-SK_HD inline void apply_textures(const TrianglePoint& point, const Footprint& footprint,
+SK_HD inline void apply_textures(const TrianglePoint& point, const SampleSpread& spread,
                                  Surface& surface, SlotStorage& storage) {
   const Material& material = *surface.material;
   Slot<float>* slots = storage.slots;
   for (int i = 0; i < kSlotCount; ++i) slots[i] = material.slots[i];
   for (int i = 0; i < material.binding_count; ++i) {
-    slots[material.bindings[i].slot] = read_texture(material.bindings[i], footprint);
+    slots[material.bindings[i].slot] = read_texture(material.bindings[i], point, spread);
   }
   if (material.vertex_color_slot != kNoSlot) {
     slots[material.vertex_color_slot] *=
-        glm::clamp(point.blend(point.instance.mesh.colors), 0.0F, 1.0F);
+        glm::clamp(Rgbf(point.blend(point.instance.mesh.colors)), 0.0F, 1.0F);
   }
   if (material.has_normal_map) surface.basis = tilt_basis(surface.basis, slots[kNormalMapSlot]);
   if (material.world_direction_slot != kNoSlot) {
@@ -103,16 +94,15 @@ SK_HD inline Surface untextured_surface(const TrianglePoint& point, const Vec3f&
   const Basis<float> basis = Detailed && material.uses_tangent
                                  ? tangent_basis(point, normal, from_behind)
                                  : Basis<float>::about(normal);
-  return {position, to_viewer, face_normal, basis, &material, material.slots, instance.id};
+  return {position, to_viewer, face_normal, basis, &material, material.slots, point.uv()};
 }
 
 /// For a camera ray whose neighbours pass `reach` subpixels' worth of `rays` away.
-SK_HD inline Footprint footprint_of(const TrianglePoint& point, const CameraRays& rays,
+SK_HD inline SampleSpread spread_of(const TrianglePoint& point, const CameraRays& rays,
                                     const Ray& ray, float reach) {
-  const auto uv_change = [&](const Vec3f& per_subpixel) {
-    return point.uv_change(point.weights_along(per_subpixel * reach, unit(ray.direction)));
-  };
-  return {point.uv(), uv_change(rays.per_x), uv_change(rays.per_y)};
+  const Vec3f direction = unit(ray.direction);
+  return {point.weights_along(rays.per_x * reach, direction),
+          point.weights_along(rays.per_y * reach, direction)};
 }
 
 /// The instance that holds a triangle number.
@@ -145,7 +135,7 @@ SK_HD inline Surface visible_surface(const Frame& frame, Hit hit, const Vec2f& p
       untextured_surface<Detailed>(point, ray.origin + ray.direction * depth, -unit(ray.direction));
   if (Detailed && surface.material->varies()) {
     const float reach = sample_spacing * (frame.orthographic ? 1 : depth);
-    apply_textures(point, footprint_of(point, object_rays, object_ray, reach), surface, storage);
+    apply_textures(point, spread_of(point, object_rays, object_ray, reach), surface, storage);
   }
   return surface;
 }

@@ -1,5 +1,5 @@
 // Texture filtering, in software so that the devices agree: trilinear, with several taps along a
-// stretched footprint. Coordinates repeat.
+// stretched footprint.
 #pragma once
 
 #include "kernels/scene/texture_view.h"
@@ -13,24 +13,46 @@ struct Footprint {
   Vec2f along_y;
 };
 
-SK_HD SK_NOINLINE inline Vec4f filter_bilinear(const TextureView& texture, int level, Vec2f uv) {
+/// The two texels around a coordinate, along one axis.
+struct TexelPair {
+  int first;
+  int second;
+  float weight;  ///< Of the second
+
+  SK_HD static TexelPair around(float coordinate, int size, TextureEdge edge, bool blocky) {
+    if (edge == TextureEdge::kRepeat) coordinate -= floor(coordinate);
+    if (edge == TextureEdge::kMirror)
+      coordinate = 1 - abs(coordinate - 2 * floor(coordinate / 2) - 1);
+    // saturate also disposes of the NaN that an infinite coordinate leaves.
+    const float position = saturate(coordinate) * static_cast<float>(size) - 0.5F;
+    const int low = static_cast<int>(floor(position));
+    const bool repeats = edge == TextureEdge::kRepeat;
+    const float weight = position - static_cast<float>(low);
+    return {low >= 0  ? low
+            : repeats ? size - 1
+                      : 0,
+            low + 1 < size ? low + 1
+            : repeats      ? 0
+                           : size - 1,
+            blocky ? floor(weight + 0.5F) : weight};
+  }
+};
+
+SK_HD SK_NOINLINE inline Vec4f filter_bilinear(const TextureView& texture, TextureSampler sampler,
+                                               int level, Vec2f uv) {
   const Vec2i size = texture.level_size(level);
-  // clamp also disposes of the NaN that an infinite coordinate leaves.
-  const float x = saturate(uv.x - floor(uv.x)) * static_cast<float>(size.x) - 0.5F;
-  const float y = saturate(uv.y - floor(uv.y)) * static_cast<float>(size.y) - 0.5F;
-  const Vec2i low(floor(x), floor(y));
-  const Vec2f weight = Vec2f(x, y) - Vec2f(low);
-  const int left = low.x < 0 ? size.x - 1 : low.x;
-  const int right = low.x + 1 == size.x ? 0 : low.x + 1;
+  const bool blocky = sampler.blocky && level == 0;
+  const TexelPair x = TexelPair::around(uv.x, size.x, sampler.across, blocky);
+  const TexelPair y = TexelPair::around(uv.y, size.y, sampler.down, blocky);
   const auto row = [&](int index) {
-    return mix(texture.load(level, left, index), texture.load(level, right, index), weight.x);
+    return mix(texture.load(level, x.first, index), texture.load(level, x.second, index), x.weight);
   };
-  return mix(row(low.y < 0 ? size.y - 1 : low.y), row(low.y + 1 == size.y ? 0 : low.y + 1),
-             weight.y);
+  return mix(row(y.first), row(y.second), y.weight);
 }
 
 /// Here v runs down the image.
-SK_HD inline Vec4f filter_texture(const TextureView& texture, const Footprint& footprint) {
+SK_HD inline Vec4f filter_texture(const TextureView& texture, TextureSampler sampler,
+                                  const Footprint& footprint) {
   constexpr float kMaxTaps = 8;
   const float texels_x = length(footprint.along_x * Vec2f(texture.size));
   const float texels_y = length(footprint.along_y * Vec2f(texture.size));
@@ -51,8 +73,8 @@ SK_HD inline Vec4f filter_texture(const TextureView& texture, const Footprint& f
   Vec4f sum(0);
   for (int tap = 0; tap < taps; ++tap) {
     const Vec2f uv = footprint.uv + step * (static_cast<float>(2 * tap + 1 - taps) * 0.5F);
-    const Vec4f fine = filter_bilinear(texture, finer, uv);
-    sum += blend > 0 ? mix(fine, filter_bilinear(texture, finer + 1, uv), blend) : fine;
+    const Vec4f fine = filter_bilinear(texture, sampler, finer, uv);
+    sum += blend > 0 ? mix(fine, filter_bilinear(texture, sampler, finer + 1, uv), blend) : fine;
   }
   return sum / static_cast<float>(taps);
 }

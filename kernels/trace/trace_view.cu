@@ -1,3 +1,4 @@
+#include "kernels/shade/coverage.h"
 #include "kernels/trace/launch_tiles.h"
 #include "kernels/trace/trace_view.h"
 #include "kernels/trace/traverse.h"
@@ -5,6 +6,7 @@
 namespace shadekiln {
 namespace {
 
+template <class Coverage>
 struct TracePixel {
   static constexpr int kBlocksPerMultiprocessor = 8;
   BatchView batch;
@@ -18,7 +20,11 @@ struct TracePixel {
     for (int layer = 0; layer < hits.layer_count && source->instance_count > 0; ++layer) {
       const Frame frame = load(source);
       const RayHit hit = trace_ray(
-          frame.bvh, {frame.rays.through(hits.position(layer, pixel), frame.orthographic)});
+          frame.bvh, {frame.rays.through(hits.position(layer, pixel), frame.orthographic)},
+          [&](const RayHit& found, const Ray& /*in_mesh*/) {
+            const Coverage coverage(source, found.instance, found.triangle);
+            return !coverage.is_culled(found.front) && coverage.covers_sample(hits, layer, pixel);
+          });
       if (hit.missed()) continue;
       const uint32_t number = frame.instances[hit.instance].first_triangle + hit.triangle;
       hits.at(frame_index, layer, pixel) =
@@ -30,8 +36,14 @@ struct TracePixel {
 
 }  // namespace
 
-void trace_view(const Executor& executor, const BatchView& batch, const HitBuffer& hits) {
-  launch_tiles(executor, batch.frame_count, hits.layer_count, TracePixel{batch, hits});
+void trace_view(const Executor& executor, const BatchView& batch, const HitBuffer& hits,
+                bool cutouts) {
+  if (cutouts)
+    launch_tiles(executor, batch.frame_count, hits.layer_count,
+                 TracePixel<CameraCoverage>{batch, hits});
+  else
+    launch_tiles(executor, batch.frame_count, hits.layer_count,
+                 TracePixel<FullCoverage>{batch, hits});
 }
 
 }  // namespace shadekiln

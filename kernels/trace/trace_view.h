@@ -6,6 +6,8 @@
 
 namespace shadekiln {
 
-void trace_view(const Executor& executor, const BatchView& batch, const HitBuffer& hits);
+/// `cutouts` is whether any frame has them.
+void trace_view(const Executor& executor, const BatchView& batch, const HitBuffer& hits,
+                bool cutouts);
 
 }  // namespace shadekiln

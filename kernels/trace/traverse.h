@@ -7,6 +7,9 @@ namespace shadekiln {
 
 inline constexpr int kNoInstance = -1;
 
+/// Which surfaces a ray meets, by whether the camera sees through them from behind.
+enum class Culled : uint8_t { kEither, kOnly, kNever };
+
 struct RayQuery {
   Ray ray;
   float from = 0;  ///< Hits lie strictly between these.
@@ -14,6 +17,7 @@ struct RayQuery {
   bool any_hit = false;             ///< Stop at the first hit found, which need not be the nearest.
   int only_instance = kNoInstance;  ///< If set, everything else is ignored.
   int ignored_instance = kNoInstance;
+  Culled culled = Culled::kEither;  ///< For the filter; traversal itself ignores it.
 };
 
 struct RayHit {
@@ -69,8 +73,14 @@ class TraversalStack {
   NodeRef* top_;
 };
 
+struct EveryHitCounts {
+  SK_HD bool operator()(const RayHit& /*hit*/, const Ray& /*in_mesh*/) const { return true; }
+};
+
 /// The scene must have an instance.
-SK_HD inline RayHit trace_ray(const SceneBvh& scene, const RayQuery& query) {
+template <class Counts = EveryHitCounts>
+SK_HD inline RayHit trace_ray(const SceneBvh& scene, const RayQuery& query,
+                              const Counts& counts = {}) {
   NodeRef storage[2 * kMaxBvhHeight + 2];
   TraversalStack stack(storage);
   RayHit nearest{FLT_MAX, kNoInstance, 0, false};
@@ -90,7 +100,7 @@ SK_HD inline RayHit trace_ray(const SceneBvh& scene, const RayQuery& query) {
     if (instance != kNoInstance && node != TraversalStack::kLeaveInstance) {
       const TriangleHit found = intersect_triangle(ray, prepared, load(tree.triangles + ~node));
       const RayHit hit{found.t, instance, static_cast<uint32_t>(~node), found.front};
-      if (hit.t > query.from && hit.t < query.to && is_nearer(hit, nearest)) {
+      if (hit.t > query.from && hit.t < query.to && is_nearer(hit, nearest) && counts(hit, ray)) {
         nearest = hit;
         if (query.any_hit) return nearest;
         to = min(hit.t * (1 + 0x1p-17F), query.to);

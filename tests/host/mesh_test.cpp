@@ -31,7 +31,7 @@ class Meshes : public ScratchTest {
  protected:
   Mesh load(const std::string& name, std::string_view bytes,
             NormalMode normals = NormalMode::kAuto) {
-    return load_mesh(write(name, bytes), normals);
+    return load_mesh({write(name, bytes)}, normals);
   }
 
   std::string error(const std::string& name, std::string_view bytes) {
@@ -99,10 +99,10 @@ TEST_F(Meshes, MtlFindsTexturesNamedOnWindows) {
   const TextureSpec texture =
       mesh.materials.at(1).values.at("albedo").texture.value_or(TextureSpec{});
   EXPECT_EQ(texture.file.path, path("Maps/My Wood.png"));
-  EXPECT_EQ(texture.uv_scale, Vec2d(2, 3));
+  EXPECT_EQ(texture.to_image, glm::dmat3x2(2, 0, 0, -3, 0, 0));
   EXPECT_EQ(mesh.materials[1].values.at("roughness").constant.x, 0.25);
   EXPECT_EQ(mesh.materials.at(2).values.at("roughness").constant.x, 0.5);
-  EXPECT_THAT(mesh.warnings, testing::IsEmpty());
+  EXPECT_THAT(mesh.extras.warnings, testing::IsEmpty());
 }
 
 TEST_F(Meshes, MtlTakesCommentsAndShortOptions) {
@@ -117,14 +117,13 @@ TEST_F(Meshes, MtlTakesCommentsAndShortOptions) {
     return mesh.materials.at(1).values.at(name).texture.value_or(TextureSpec{});
   };
   EXPECT_EQ(texture("albedo").file.path, path("g #1.png"));
-  EXPECT_EQ(texture("albedo").uv_offset, Vec2d(0.25, 0));
-  EXPECT_EQ(texture("albedo").uv_scale, Vec2d(2, 1));
+  EXPECT_EQ(texture("albedo").to_image, glm::dmat3x2(2, 0, 0, -1, 0.25, 0));
   EXPECT_EQ(texture("emission").file.path, path("glow.png"));
-  EXPECT_THAT(mesh.warnings, testing::ElementsAre(HasSubstr("material 'b' is not defined")));
+  EXPECT_THAT(mesh.extras.warnings, testing::ElementsAre(HasSubstr("material 'b' is not defined")));
 }
 
 TEST_F(Meshes, AMissingMtlIsReported) {
-  EXPECT_THAT(load("a.obj", "mtllib gone.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3").warnings,
+  EXPECT_THAT(load("a.obj", "mtllib gone.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3").extras.warnings,
               testing::ElementsAre(HasSubstr("gone.mtl is missing")));
 }
 
@@ -218,19 +217,20 @@ TEST(RealMeshes, HaveTheirPublishedCountsAndBounds) {
   const Json expected = Json::parse(read_file(test_assets() / "expected.json"));
   int checked = 0;
   for (const auto& item : expected["meshes"].items()) {
-    if (!is_mesh_file(item.key())) continue;
-    const Mesh mesh = load_mesh(test_assets() / item.key(), NormalMode::kAuto);
+    const Mesh mesh = load_mesh({test_assets() / item.key()}, NormalMode::kAuto);
+    // The figures of a compressed mesh come from before it was quantised.
+    const double tolerance =
+        (item.value().contains("extensions_required") ? 1e-4 : 1e-6) * mesh.extent.radius;
     const auto corner = [&](const char* key) {
-      return Vec3d(item.value()[key][0], item.value()[key][1], item.value()[key][2]);
+      const Json& box = item.value().value("default_pose_single_reader", item.value());
+      return Vec3d(box[key][0], box[key][1], box[key][2]);
     };
     EXPECT_EQ(mesh.triangles.size(), item.value()["triangles"]) << item.key();
-    EXPECT_TRUE(is_near(mesh.extent.low, corner("bbox_min"), 1e-6 * mesh.extent.radius))
-        << item.key();
-    EXPECT_TRUE(is_near(mesh.extent.high, corner("bbox_max"), 1e-6 * mesh.extent.radius))
-        << item.key();
+    EXPECT_TRUE(is_near(mesh.extent.low, corner("bbox_min"), tolerance)) << item.key();
+    EXPECT_TRUE(is_near(mesh.extent.high, corner("bbox_max"), tolerance)) << item.key();
     ++checked;
   }
-  EXPECT_GE(checked, 16);
+  EXPECT_GE(checked, 46);
 }
 
 }  // namespace

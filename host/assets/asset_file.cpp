@@ -1,8 +1,9 @@
-#include "host/assets/companion_file.h"
+#include "host/assets/asset_file.h"
 
 #include <algorithm>
 #include <optional>
 
+#include "host/base/error.h"
 #include "host/base/text.h"
 
 namespace shadekiln {
@@ -29,14 +30,30 @@ std::optional<fs::path> find_in_any_case(fs::path folder, const fs::path& relati
 
 }  // namespace
 
-fs::path find_companion(const fs::path& asset, std::string name) {
+bool AssetFile::allows(const fs::path& file) const {
+  if (root.empty()) return true;
+  std::error_code failed;
+  const fs::path real = fs::weakly_canonical(fs::absolute(file), failed);
+  const fs::path inside = failed ? "" : real.lexically_relative(fs::canonical(root, failed));
+  return !failed && !inside.empty() && *inside.begin() != "..";
+}
+
+void AssetFile::check(const fs::path& file) const {
+  if (!allows(file)) {
+    throw InputError("{} names {}, which is outside {}; --allow-outside-files permits that",
+                     path.string(), file.string(), root.string());
+  }
+}
+
+fs::path AssetFile::find(const fs::path& named_in, std::string name) const {
   if (name.size() > 1 && name.starts_with('"') && name.ends_with('"'))
     name = name.substr(1, name.size() - 2);
   std::ranges::replace(name, '\\', '/');
   const fs::path written = fs::path(name).lexically_normal();
-  const fs::path folder = asset.parent_path();
-  if (const auto found = find_in_any_case(folder, written)) return *found;
-  return find_in_any_case(folder, written.filename()).value_or(folder / written);
+  const fs::path folder = named_in.parent_path();
+  const auto found = find_in_any_case(folder, written);
+  if (found && allows(*found)) return *found;
+  return find_in_any_case(folder, written.filename()).value_or(found.value_or(folder / written));
 }
 
 }  // namespace shadekiln

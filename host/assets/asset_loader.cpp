@@ -1,0 +1,76 @@
+#include "host/assets/asset_loader.h"
+
+#include <tbb/info.h>
+
+namespace shadekiln {
+namespace {
+
+size_t worker_count() { return tbb::info::default_concurrency(); }
+
+}  // namespace
+
+const LoadedAsset& AssetLoader::Ticket::get(const std::atomic<bool>* stop) const {
+  while (result_.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
+    if (stop != nullptr && *stop) throw Stopped();
+  }
+  return result_.get();
+}
+
+AssetLoader::~AssetLoader() {
+  const std::scoped_lock lock(mutex_);
+  closing_ = true;
+  changed_.notify_all();
+}
+
+std::shared_ptr<const AssetLoader::Ticket> AssetLoader::request(AssetRequest request) {
+  if (limits_.allow_outside_files) request.file.root.clear();
+  std::erase_if(tickets_, [](const auto& entry) { return entry.second.expired(); });
+  std::weak_ptr<Ticket>& known = tickets_[request.flatten()];
+  if (auto ticket = known.lock()) return ticket;
+
+  const auto ticket = std::make_shared<Ticket>(std::move(request));
+  known = ticket;
+  const std::scoped_lock lock(mutex_);
+  waiting_.push_back(ticket);
+  if (waiting_.size() > idle_ && threads_.size() < worker_count())
+    threads_.emplace_back([this] { serve(); });
+  changed_.notify_one();
+  return ticket;
+}
+
+bool AssetLoader::wants_more() {
+  constexpr size_t kMaxTexelBytes = size_t{1} << 30U;
+  size_t held = 0;
+  size_t bytes = 0;
+  for (const auto& [key, known] : tickets_) {
+    if (const auto ticket = known.lock()) {
+      ++held;
+      bytes += ticket->texel_bytes_;
+    }
+  }
+  return held < 2 * worker_count() && bytes < kMaxTexelBytes;
+}
+
+void AssetLoader::serve() {
+  AssetWorker worker(limits_);
+  for (std::unique_lock lock(mutex_);; lock.lock()) {
+    ++idle_;
+    changed_.wait(lock, [&] { return closing_ || !waiting_.empty(); });
+    --idle_;
+    if (closing_) return;
+    const std::shared_ptr<Ticket> ticket = waiting_.front().lock();
+    waiting_.pop_front();
+    lock.unlock();
+    if (!ticket) continue;
+    try {
+      LoadedAsset asset = worker.load(ticket->request_, closing_);
+      for (const AssetTexture& texture : asset.textures)
+        ticket->texel_bytes_ += texture.texels.size();
+      ticket->promise_.set_value(std::move(asset));
+    } catch (...) {
+      ticket->promise_.set_exception(std::current_exception());
+    }
+  }
+}
+
+}  // namespace shadekiln

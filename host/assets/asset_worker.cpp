@@ -1,0 +1,183 @@
+#include "host/assets/asset_worker.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <fstream>
+
+namespace shadekiln {
+namespace {
+
+constexpr std::string_view kWorkerArgument = "--serve-assets";
+
+struct MessageHeader {
+  uint64_t is_refusal;  ///< Its bytes are then the reason.
+  uint64_t size;
+};
+
+// Each is false if the other end has gone.
+
+bool send_all(int socket, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t sent = TEMP_FAILURE_RETRY(send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL));
+    if (sent < 0) return false;
+    bytes.remove_prefix(sent);
+  }
+  return true;
+}
+
+bool receive_all(int socket, void* destination, size_t size) {
+  for (size_t done = 0; done < size;) {
+    const ssize_t received = TEMP_FAILURE_RETRY(
+        recv(socket, static_cast<char*>(destination) + done, size - done, MSG_WAITALL));
+    if (received <= 0) return false;
+    done += received;
+  }
+  return true;
+}
+
+std::string header_of(bool is_refusal, size_t size) {
+  const MessageHeader header{is_refusal ? 1U : 0U, size};
+  return {reinterpret_cast<const char*>(&header), sizeof(header)};
+}
+
+bool send_text(int socket, bool is_refusal, const std::string& text) {
+  return send_all(socket, header_of(is_refusal, text.size()) + text);
+}
+
+void send_asset(int socket, const LoadedAsset& asset) {
+  size_t size = 0;
+  asset.flatten([&](std::string_view piece) { size += piece.size(); });
+  std::string pending = header_of(false, size);
+  asset.flatten([&](std::string_view piece) {
+    constexpr size_t kWorthACall = 1U << 16U;
+    if (piece.size() < kWorthACall) pending += piece;
+    else if (send_all(socket, std::exchange(pending, ""))) send_all(socket, piece);
+  });
+  send_all(socket, pending);
+}
+
+size_t resident_mebibytes(pid_t process) {
+  size_t pages = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", process)) >> pages >> pages;
+  return pages * sysconf(_SC_PAGESIZE) >> 20U;
+}
+
+}  // namespace
+
+void serve_if_asset_worker(int argc, char** argv) {
+  if (argc != 2 || argv[1] != kWorkerArgument) return;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_DUMPABLE, 0);  // No core file for each broken asset.
+
+  for (MessageHeader header{}; receive_all(STDIN_FILENO, &header, sizeof(header));) {
+    std::string flat(header.size, '\0');
+    if (!receive_all(STDIN_FILENO, flat.data(), flat.size())) break;
+    const AssetRequest request = AssetRequest::from_flat(flat);
+    try {
+      send_asset(STDIN_FILENO, load_asset(request));
+    } catch (const InputError& error) {
+      send_text(STDIN_FILENO, true, error.what());
+    } catch (const std::exception& error) {
+      send_text(STDIN_FILENO, true,
+                fmt::format("cannot load {}: {}", request.file.path.string(), error.what()));
+    }
+  }
+  std::_Exit(0);
+}
+
+void AssetWorker::start() {
+  std::array<int, 2> ends{};
+  check_system(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()),
+               "cannot start an asset loader");
+  socket_ = Descriptor(ends[0]);
+  const Descriptor far_end(ends[1]);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, far_end.get(), STDIN_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  // A scheduler signals every process of a job. Only the parent acts on that, so no asset is
+  // blamed.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t stops;
+  sigemptyset(&stops);
+  sigaddset(&stops, SIGINT);
+  sigaddset(&stops, SIGTERM);
+  posix_spawnattr_setsigmask(&attributes, &stops);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+
+  std::string name = "shadekiln-loader";
+  std::string argument(kWorkerArgument);
+  const std::array<char*, 3> arguments{name.data(), argument.data(), nullptr};
+  const int status = posix_spawn(&process_, limits_.worker_program.c_str(), &actions, &attributes,
+                                 arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (status == 0) return;
+  process_ = 0;
+  throw std::system_error(status, std::generic_category(),
+                          "cannot start " + limits_.worker_program.string());
+}
+
+int AssetWorker::stop() {
+  int status = 0;
+  if (process_ == 0) return status;
+  kill(process_, SIGKILL);
+  TEMP_FAILURE_RETRY(waitpid(process_, &status, 0));
+  process_ = 0;
+  return status;
+}
+
+void AssetWorker::wait_for_reply(const std::filesystem::path& file,
+                                 const std::atomic<bool>& abandon) {
+  // Counting the waits, rather than reading a clock, blames no asset for a job that was suspended.
+  constexpr int kPatienceMs = 20;
+  pollfd reply{socket_.get(), POLLIN, 0};
+  for (int64_t waited = kPatienceMs; poll(&reply, 1, kPatienceMs) <= 0; waited += kPatienceMs) {
+    const bool too_slow = static_cast<double>(waited) > 1000 * limits_.seconds;
+    const bool too_large = resident_mebibytes(process_) > limits_.mebibytes;
+    if (!too_slow && !too_large && !abandon) continue;
+    stop();
+    if (too_slow)
+      throw InputError("{} took more than {} s to load; --asset-seconds sets that limit",
+                       file.string(), limits_.seconds);
+    if (too_large)
+      throw InputError("{} took more than {} MiB to load; --asset-memory sets that limit",
+                       file.string(), limits_.mebibytes);
+    throw Stopped();
+  }
+}
+
+LoadedAsset AssetWorker::load(const AssetRequest& request, const std::atomic<bool>& abandon) {
+  // One that died while it was idle says nothing about this asset.
+  if (process_ == 0 || !send_text(socket_.get(), false, request.flatten())) {
+    stop();
+    start();
+    send_text(socket_.get(), false, request.flatten());
+  }
+  wait_for_reply(request.file.path, abandon);
+  const auto receive = [&](void* destination, size_t size) {
+    if (receive_all(socket_.get(), destination, size)) return;
+    const int status = stop();
+    throw InputError("{} crashed its loader ({})", request.file.path.string(),
+                     WIFSIGNALED(status) ? sigdescr_np(WTERMSIG(status))
+                                         : fmt::format("exit status {}", WEXITSTATUS(status)));
+  };
+  MessageHeader header{};
+  receive(&header, sizeof(header));
+  const std::shared_ptr<char[]> bytes(new char[header.size]);
+  receive(bytes.get(), header.size);
+  if (header.is_refusal != 0) throw InputError("{}", std::string_view(bytes.get(), header.size));
+  LoadedAsset asset = LoadedAsset::from_flat({bytes.get(), header.size});
+  asset.storage = bytes;
+  return asset;
+}
+
+}  // namespace shadekiln

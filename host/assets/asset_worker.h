@@ -1,0 +1,48 @@
+// A process that loads assets, so that one which crashes or hangs its parser costs only itself. It
+// is spawned and not forked, since a fork after CUDA has started is not safe.
+#pragma once
+
+#include <sys/types.h>
+
+#include <atomic>
+
+#include "host/assets/loaded_asset.h"
+#include "host/base/descriptor.h"
+
+namespace shadekiln {
+
+struct AssetLimits {
+  double seconds = 300;
+  size_t mebibytes = 16384;  ///< Of a worker's resident memory
+  bool allow_outside_files = false;
+  /// Any program whose `main` begins with serve_if_asset_worker.
+  std::filesystem::path worker_program = "/proc/self/exe";
+};
+
+/// If this process was started as a worker, serves requests and exits.
+void serve_if_asset_worker(int argc, char** argv);
+
+/// The process starts when it is first needed, and again after it has died. It ends with the thread
+/// that started it.
+class AssetWorker {
+ public:
+  explicit AssetWorker(AssetLimits limits) : limits_(std::move(limits)) {}
+  AssetWorker(const AssetWorker&) = delete;
+  AssetWorker& operator=(const AssetWorker&) = delete;
+  ~AssetWorker() { stop(); }
+
+  /// Throws InputError for a refusal, a crash or a broken limit, and Stopped once `abandon` is set.
+  LoadedAsset load(const AssetRequest& request, const std::atomic<bool>& abandon);
+
+ private:
+  void start();
+  /// Returns its wait status.
+  int stop();
+  void wait_for_reply(const std::filesystem::path& file, const std::atomic<bool>& abandon);
+
+  AssetLimits limits_;
+  pid_t process_ = 0;
+  Descriptor socket_;
+};
+
+}  // namespace shadekiln

@@ -1,0 +1,290 @@
+// glTF 2.0: the default scene in its default pose, as one mesh.
+#include "host/assets/gltf_nodes.h"
+#include "host/base/text.h"
+
+namespace shadekiln {
+namespace {
+
+constexpr std::array<std::string_view, 13> kKnownExtensions{
+    "EXT_mesh_gpu_instancing",    "EXT_meshopt_compression",
+    "EXT_texture_webp",           "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",        "KHR_materials_emissive_strength",
+    "KHR_materials_ior",          "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_transmission", "KHR_materials_unlit",
+    "KHR_materials_volume",       "KHR_mesh_quantization",
+    "KHR_texture_transform"};
+
+enum PrimitiveMode : uint8_t { kTriangles = 4, kTriangleStrip, kTriangleFan };
+
+using Arrays = std::map<std::string, GltfValues>;
+
+const GltfValues* find_array(const Arrays& arrays, const std::string& name) {
+  return arrays.contains(name) ? &arrays.at(name) : nullptr;
+}
+
+/// Three vertices for each triangle.
+std::vector<uint32_t> triangle_list(const Arrays& arrays, size_t mode) {
+  const size_t vertices = arrays.at("POSITION").count();
+  const GltfValues* indices = find_array(arrays, "indices");
+  std::vector<uint32_t> list;
+  const auto add = [&](size_t place) {
+    const double index = indices != nullptr ? indices->numbers[place] : static_cast<double>(place);
+    if (!(index >= 0 && index < static_cast<double>(vertices)))
+      throw InputError("index {} is out of bounds; its primitive has {} vertices", index, vertices);
+    list.push_back(static_cast<uint32_t>(index));
+  };
+  const size_t count = indices != nullptr ? indices->numbers.size() : vertices;
+  for (size_t i = 0; i + 2 < count; i += mode == kTriangles ? 3 : 1) {
+    const size_t swapped = mode == kTriangleStrip ? i % 2 : 0;
+    add(mode == kTriangleFan ? 0 : i);
+    add(i + 1 + swapped);
+    add(i + 2 - swapped);
+  }
+  return list;
+}
+
+/// Normals and tangents that are not finite count as missing.
+Vec3f usable_direction(const Vec3d& v) { return std::isfinite(dot(v, v)) ? unit(v) : Vec3d(0); }
+
+class GltfReader {
+ public:
+  GltfReader(const AssetFile& asset, std::string_view bytes) : file_(asset, bytes), nodes_(file_) {}
+
+  MeshSource read() && {
+    check_extensions();
+    read_gltf_materials(file_, mesh_);
+    choose_uv_sets();
+    for (const size_t index : nodes_.in_scene()) {
+      const Json& node = file_.item("nodes", index);
+      if (node.contains("mesh")) add_node(node, nodes_.to_world(index));
+    }
+    AssetExtras& extras = mesh_.extras;
+    nodes_.add_cameras_and_lights(extras);
+    extras.companions = file_.companions();
+    std::ranges::sort(extras.ignored);
+    extras.ignored.erase(std::ranges::unique(extras.ignored).begin(), extras.ignored.end());
+    mesh_.flat_without_normals = true;
+    return std::move(mesh_);
+  }
+
+ private:
+  void check_extensions() {
+    const auto is_known = [](const Json& name) {
+      return std::ranges::count(kKnownExtensions, name.get<std::string>()) > 0;
+    };
+    for (const Json& name : member(file_.root(), "extensionsRequired")) {
+      if (!is_known(name))
+        throw InputError("it requires the extension {}, which is not supported",
+                         excerpt(name.get<std::string>()));
+    }
+    for (const Json& name : member(file_.root(), "extensionsUsed")) {
+      if (!is_known(name)) mesh_.extras.ignored.push_back(name);
+    }
+  }
+
+  /// Tangents follow set 0, so each material's normal map trades sets with that.
+  void choose_uv_sets() {
+    int sets = 1;
+    for (MaterialSpec& material : mesh_.materials) {
+      const std::optional<TextureSpec>& normals = material[kNormalMap.name].texture;
+      const int first = first_uv_sets_.emplace_back(normals ? normals->uv_set : 0);
+      for (auto& [name, value] : material.values) {
+        if (!value.texture) continue;
+        value.texture->uv_set = traded(value.texture->uv_set, first);
+        sets = max(sets, value.texture->uv_set + 1);
+      }
+    }
+    mesh_.more_uvs.resize(sets - 1);
+  }
+
+  static int traded(int set, int first) { return set == first ? 0 : set == 0 ? first : set; }
+
+  void add_node(const Json& node, const glm::dmat4& to_world) {
+    const Json& mesh = file_.item("meshes", node["mesh"]);
+    for (const Json& primitive : mesh.at("primitives")) {
+      const size_t mode = whole_number_or(primitive, "mode", kTriangles);
+      if (mode > kTriangleFan) throw InputError("{} is not a primitive's mode", mode);
+      if (mode < kTriangles) mesh_.extras.ignored.emplace_back("points and lines");
+      if (mode < kTriangles || !primitive.at("attributes").contains("POSITION")) continue;
+
+      Arrays arrays = read_gltf_primitive(file_, primitive);
+      morph(arrays, member(primitive, "targets"),
+            member(node.contains("weights") ? node : mesh, "weights"));
+      const std::vector<uint32_t> triangles = triangle_list(arrays, mode);
+      if (primitive.contains("material")) (void)file_.item("materials", primitive["material"]);
+      const auto material =
+          static_cast<uint32_t>(whole_number_or(primitive, "material", mesh_.materials.size() - 1));
+
+      // A skinned mesh is placed by its joints alone.
+      const bool skinned =
+          node.contains("skin") && arrays.contains("JOINTS_0") && arrays.contains("WEIGHTS_0");
+      const std::vector<glm::dmat4> placements =
+          skinned ? std::vector<glm::dmat4>(1) : instances(node, to_world);
+      const size_t added =
+          max(triangles.size() / 3, arrays.at("POSITION").count() / 3) * placements.size();
+      if (max(mesh_.polygons.size(), mesh_.positions.size() / 3) + added > kMaxTriangles)
+        throw InputError("with its instances it has more than {} triangles", kMaxTriangles);
+      for (const glm::dmat4& placement : placements)
+        add_primitive(arrays, triangles, material,
+                      skinned ? skin(arrays, node["skin"]) : std::vector{placement});
+    }
+  }
+
+  void morph(Arrays& arrays, const Json& targets, const Json& weights) {
+    for (size_t target = 0; target < min(targets.size(), weights.size()); ++target) {
+      const double weight = weights.at(target);
+      for (const auto& [name, accessor] : targets.at(target).items()) {
+        if (weight == 0 || !arrays.contains(name) || name == "indices") continue;
+        GltfValues& base = arrays[name];
+        const GltfValues change = file_.accessor(accessor);
+        for (size_t i = 0; i < min(base.count(), change.count()); ++i) {
+          for (size_t k = 0; k < min(base.width, change.width); ++k)
+            base.numbers[i * base.width + k] += weight * change.numbers[i * change.width + k];
+        }
+      }
+    }
+  }
+
+  /// EXT_mesh_gpu_instancing
+  std::vector<glm::dmat4> instances(const Json& node, const glm::dmat4& to_world) {
+    const Json& attributes = member(extension_of(node, "EXT_mesh_gpu_instancing"), "attributes");
+    Arrays arrays;
+    size_t count = SIZE_MAX;
+    for (const auto& [name, accessor] : attributes.items())
+      count = min(count, (arrays[name] = file_.accessor(accessor)).count());
+    std::vector<glm::dmat4> placements;
+    for (size_t i = 0; i < (arrays.empty() ? 1 : count); ++i) {
+      const auto part = [&](const char* name, const Vec4<double>& fallback) {
+        return arrays.contains(name) ? arrays[name].at(i, fallback) : fallback;
+      };
+      placements.push_back(to_world * compose_transform(part("TRANSLATION", Vec4<double>(0)),
+                                                        part("ROTATION", {0, 0, 0, 1}),
+                                                        part("SCALE", Vec4<double>(1))));
+    }
+    return placements;
+  }
+
+  /// One transform for each vertex.
+  std::vector<glm::dmat4> skin(const Arrays& arrays, const Json& index) {
+    const Json& entry = file_.item("skins", index);
+    const GltfValues unbind = entry.contains("inverseBindMatrices")
+                                  ? file_.accessor(entry["inverseBindMatrices"])
+                                  : GltfValues{};
+    std::vector<glm::dmat4> joints;
+    for (const Json& joint : entry.at("joints")) {
+      (void)file_.item("nodes", joint);
+      glm::dmat4 matrix(1);
+      for (int i = 0; i < 16 && unbind.width == 16 && joints.size() < unbind.count(); ++i)
+        matrix[i / 4][i % 4] = unbind.numbers[joints.size() * 16 + i];
+      joints.push_back(nodes_.to_world(whole_number(joint)) * matrix);
+    }
+
+    std::vector<glm::dmat4> sums(arrays.at("POSITION").count(), glm::dmat4(0));
+    for (int set = 0;; ++set) {
+      const GltfValues* which = find_array(arrays, fmt::format("JOINTS_{}", set));
+      const GltfValues* weights = find_array(arrays, fmt::format("WEIGHTS_{}", set));
+      if (which == nullptr || weights == nullptr) break;
+      for (size_t i = 0; i < 4 * sums.size(); ++i) {
+        const double joint = which->at(i / 4)[static_cast<int>(i % 4)];
+        const double weight = weights->at(i / 4)[static_cast<int>(i % 4)];
+        if (weight == 0) continue;
+        if (!(joint >= 0 && joint < static_cast<double>(joints.size())))
+          throw InputError("joint {} is out of bounds", joint);
+        sums[i / 4] += joints[static_cast<size_t>(joint)] * weight;
+      }
+    }
+    // The last entry is the sum of the weights, which quantising leaves a little off 1.
+    for (glm::dmat4& sum : sums) sum = sum[3][3] > 0 ? sum / sum[3][3] : glm::dmat4(1);
+    return sums;
+  }
+
+  /// `transforms` has one for each vertex, or one for all.
+  void add_primitive(const Arrays& arrays, const std::vector<uint32_t>& triangles,
+                     uint32_t material, const std::vector<glm::dmat4>& transforms) {
+    const auto first = static_cast<uint32_t>(mesh_.positions.size());
+    const auto transform_of = [&](size_t vertex) -> const glm::dmat4& {
+      return transforms[min(vertex, transforms.size() - 1)];
+    };
+    const GltfValues& positions = arrays.at("POSITION");
+    const GltfValues* normals = find_array(arrays, "NORMAL");
+    const GltfValues* tangents = normals != nullptr ? find_array(arrays, "TANGENT") : nullptr;
+    for (size_t i = 0; i < positions.count(); ++i) {
+      const glm::dmat3 m(transform_of(i));
+      const double side = determinant(m) < 0 ? -1 : 1;
+      const Vec3d position =
+          mesh_.positions.emplace_back(transform_of(i) * Vec4<double>(Vec3d(positions.at(i)), 1));
+      if (!std::isfinite(dot(position, position)))
+        throw InputError("a vertex's position is not finite");
+      // Cofactors turn normals rightly, even where a scale of 0 leaves no inverse.
+      const glm::dmat3 cofactors(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+      mesh_.normals.push_back(normals != nullptr
+                                  ? usable_direction(cofactors * Vec3d(normals->at(i)) * side)
+                                  : Vec3f(0));
+      const Vec4<double> tangent = tangents != nullptr ? tangents->at(i) : Vec4<double>(0);
+      const Vec3f along = usable_direction(m * Vec3d(tangent));
+      mesh_.tangents.emplace_back(along, along == Vec3f(0) ? 0 : tangent.w < 0 ? -side : side);
+    }
+    add_colors(find_array(arrays, "COLOR_0"), first);
+    const bool has_uvs = add_uvs(arrays, first_uv_sets_[material]);
+
+    for (size_t i = 0; i < triangles.size(); i += 3) {
+      const size_t swapped = determinant(glm::dmat3(transform_of(triangles[i]))) < 0 ? 1 : 0;
+      for (const size_t place : {i, i + 1 + swapped, i + 2 - swapped}) {
+        const uint32_t vertex = first + triangles[place];
+        mesh_.corners.push_back({vertex, has_uvs ? vertex : Corner::kNone, vertex});
+      }
+      mesh_.polygons.push_back({3, material});
+    }
+  }
+
+  static double finite_or(double value, double fallback) {
+    return fits_float(value) ? value : fallback;
+  }
+
+  void add_colors(const GltfValues* colors, size_t first) {
+    if (colors == nullptr && mesh_.colors.empty()) return;
+    mesh_.colors.resize(mesh_.positions.size(), Rgbf(1));
+    mesh_.alphas.resize(mesh_.positions.size(), 1);
+    for (size_t i = first; colors != nullptr && i < mesh_.positions.size(); ++i) {
+      const Vec4<double> color = colors->at(i - first, Vec4<double>(1));
+      mesh_.colors[i] = {finite_or(color.x, 1), finite_or(color.y, 1), finite_or(color.z, 1)};
+      mesh_.alphas[i] = static_cast<float>(finite_or(color.w, 1));
+    }
+  }
+
+  bool add_uvs(const Arrays& arrays, int first_set) {
+    bool has_any = false;
+    for (int set = 0; set <= std::ssize(mesh_.more_uvs); ++set) {
+      std::vector<Vec2f>& uvs = set == 0 ? mesh_.uvs : mesh_.more_uvs[set - 1];
+      const GltfValues* given =
+          find_array(arrays, fmt::format("TEXCOORD_{}", traded(set, first_set)));
+      has_any = has_any || given != nullptr;
+      for (size_t i = 0; uvs.size() < mesh_.positions.size(); ++i) {
+        const Vec2d uv = given != nullptr ? given->at(i) : Vec4<double>(0);
+        uvs.emplace_back(finite_or(uv.x, 0), 1 - finite_or(uv.y, 0));
+      }
+    }
+    return has_any;
+  }
+
+  GltfFile file_;
+  GltfNodes nodes_;
+  MeshSource mesh_;
+  std::vector<int> first_uv_sets_;  ///< For each material, the file's set that becomes set 0
+};
+
+}  // namespace
+
+MeshSource read_gltf(const AssetFile& file, std::string_view bytes) {
+  try {
+    return GltfReader(file, bytes).read();
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", file.path.string(), error.what());
+  } catch (const Json::exception& error) {
+    const std::string_view reason = error.what();
+    throw InputError("{} is not valid glTF: {}", file.path.string(),
+                     reason.substr(reason.find(']') + 2, 200));
+  }
+}
+
+}  // namespace shadekiln

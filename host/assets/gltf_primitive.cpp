@@ -1,0 +1,69 @@
+// A glTF primitive's arrays, plain or compressed by Draco.
+#include <draco/compression/decode.h>
+
+#include "host/assets/gltf_file.h"
+#include "host/base/text.h"
+
+namespace shadekiln {
+namespace {
+
+/// The attributes that shape or colour a surface.
+bool is_used(const std::string& attribute) { return !attribute.starts_with('_'); }
+
+void read_draco(GltfFile& file, const Json& primitive, const Json& draco_part,
+                std::map<std::string, GltfValues>& arrays) {
+  const std::string_view bytes = file.buffer_view(draco_part.at("bufferView"));
+  draco::DecoderBuffer buffer;
+  buffer.Init(bytes.data(), bytes.size());
+  const auto decoded = draco::Decoder().DecodeMeshFromBuffer(&buffer);
+  if (!decoded.ok())
+    throw InputError("its Draco data is damaged: {}", decoded.status().error_msg());
+  const draco::Mesh& mesh = *decoded.value();
+
+  GltfValues& indices = arrays["indices"];
+  for (draco::FaceIndex face(0); face < mesh.num_faces(); ++face) {
+    for (const draco::PointIndex& point : mesh.face(face)) indices.numbers.push_back(point.value());
+  }
+  for (const auto& [name, id] : draco_part.at("attributes").items()) {
+    const draco::PointAttribute* attribute =
+        mesh.GetAttributeByUniqueId(static_cast<uint32_t>(whole_number(id)));
+    if (attribute == nullptr) throw InputError("its Draco data lacks an attribute that it lists");
+    // Draco scales integers only if its own flag is set, and exporters set the accessor's.
+    const bool scaled =
+        !attribute->normalized() &&
+        file.item("accessors", primitive.at("attributes").at(name)).value("normalized", false);
+    const draco::DataType type = attribute->data_type();
+    const double largest = !scaled                    ? 1
+                           : type == draco::DT_INT8   ? 127
+                           : type == draco::DT_UINT8  ? 255
+                           : type == draco::DT_INT16  ? 32767
+                           : type == draco::DT_UINT16 ? 65535
+                                                      : 1;
+    GltfValues& values = arrays[name] = {clamp<size_t>(attribute->num_components(), 1, 4), {}};
+    for (draco::PointIndex point(0); point < mesh.num_points(); ++point) {
+      std::array<float, 4> value{};
+      attribute->ConvertValue<float, 4>(attribute->mapped_index(point), value.data());
+      for (size_t i = 0; i < values.width; ++i) values.numbers.push_back(value[i] / largest);
+    }
+  }
+}
+
+}  // namespace
+
+std::map<std::string, GltfValues> read_gltf_primitive(GltfFile& file, const Json& primitive) {
+  std::map<std::string, GltfValues> arrays;
+  const Json& draco_part = extension_of(primitive, "KHR_draco_mesh_compression");
+  if (!draco_part.empty()) read_draco(file, primitive, draco_part, arrays);
+  else if (primitive.contains("indices")) arrays["indices"] = file.accessor(primitive["indices"]);
+  for (const auto& [name, accessor] : primitive.at("attributes").items()) {
+    if (is_used(name) && !arrays.contains(name)) arrays[name] = file.accessor(accessor);
+  }
+  for (const auto& [name, values] : arrays) {
+    if (name != "indices" && arrays.contains("POSITION") &&
+        values.count() < arrays.at("POSITION").count())
+      throw InputError("a primitive has fewer values of {} than positions", excerpt(name));
+  }
+  return arrays;
+}
+
+}  // namespace shadekiln

@@ -1,0 +1,57 @@
+#include "host/assets/loaded_asset.h"
+
+#include <tbb/parallel_for.h>
+
+namespace shadekiln {
+
+Image decode_texture(const TextureSpec& texture, const AssetFile& asset,
+                     const std::vector<SourceImage>& images) {
+  if (!texture.image) {
+    asset.check(texture.file.path);
+    return texture.file.read_with(read_image);
+  }
+  const SourceImage& image = images.at(*texture.image);
+  return image.decoded ? *image.decoded : decode_image(image.name, image.encoded);
+}
+
+LoadedAsset load_asset(const AssetRequest& request) {
+  LoadedAsset asset{load_mesh(request.file, request.normals)};
+  std::vector<TextureSpec> sources;
+  std::map<std::tuple<std::optional<uint32_t>, std::filesystem::path, bool>, uint32_t> positions;
+  for (MaterialSpec& material : asset.mesh.materials) {
+    for (auto& [name, value] : material.values) {
+      if (std::ranges::count(request.unwanted_textures, name) > 0) value.texture.reset();
+      if (!value.texture) continue;
+      TextureSpec& texture = *value.texture;
+      // Alpha is linear either way, so opacity shares the colour's copy.
+      const bool srgb =
+          name == kAlbedo.name || name == kEmission.name || name == "tint" || name == kOpacity.name;
+      const auto [found, added] =
+          positions.try_emplace({texture.image, texture.file.path, srgb}, sources.size());
+      if (added) {
+        sources.push_back(texture);
+        asset.textures.push_back({Vec2i(0), {}, srgb, {}, {}});
+      }
+      texture.image = found->second;
+    }
+  }
+
+  const auto images = std::make_shared<std::vector<Image>>(sources.size());
+  tbb::parallel_for(size_t{0}, sources.size(), [&](size_t i) {
+    AssetTexture& texture = asset.textures[i];
+    try {
+      const Image& image = (*images)[i] =
+          decode_texture(sources[i], request.file, asset.mesh.images);
+      texture = {image.size, image.type, texture.srgb, image.bytes, {}};
+    } catch (const InputError& error) {
+      texture.error = error.what();
+    }
+  });
+  asset.mesh.images.clear();
+  std::erase_if(asset.mesh.extras.companions,
+                [&](const auto& file) { return !request.file.allows(file); });
+  asset.storage = images;
+  return asset;
+}
+
+}  // namespace shadekiln

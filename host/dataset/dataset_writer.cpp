@@ -1,0 +1,152 @@
+#include "host/dataset/dataset_writer.h"
+
+#include <tbb/parallel_for.h>
+
+#include <set>
+
+namespace shadekiln {
+namespace {
+
+namespace fs = std::filesystem;
+
+Json describe_frame(const FinishedFrame& finished) {
+  const Job& job = finished.job;
+  const BatchFrame& frame = finished.frame();
+  const Variant& variant = finished.scene().variant;
+  Json entry{{"index", variant.index * job.view_count() + frame.view},
+             {"key", finished.key()},
+             {"view", frame.view},
+             {"width", finished.size().x},
+             {"height", finished.size().y},
+             {"files", Json::object()},
+             {"camera", camera_as_json(frame.camera)},
+             {"parameters", job.parameters(variant)}};
+  if (job.resolved().contains("variants")) entry["repeat"] = variant.repeat;
+  if (job.split()) entry["split"] = job.split_of(variant, frame.view);
+  std::set<std::string> ignored;
+  for (const SceneObject& object : finished.scene().objects)
+    ignored.insert(object.mesh->extras.ignored.begin(), object.mesh->extras.ignored.end());
+  if (!ignored.empty()) entry["ignored"] = ignored;
+  return entry;
+}
+
+}  // namespace
+
+DatasetWriter::DatasetWriter(const fs::path& folder, const Job& job, const Device& device,
+                             const DatasetOptions& options)
+    : shard_{folder, shard_suffix(options.shard)},
+      job_(job),
+      layout_(Layout::named(options.layout)) {
+  {
+    const OutputFile lock = claim_folder(folder, job, device, options);
+    take_over_shard(options.layout == "webdataset");
+  }
+  earlier_.emplace(folder).manifests().for_each([&](const Json& entry, Manifests::Place place) {
+    listed_[hash_bytes(entry["key"].get<std::string>())] = place;
+  });
+}
+
+/// Another division of the job has some of this shard's frames, so it must not be running, and what
+/// it left is put in order too.
+void DatasetWriter::take_over_shard(bool uses_tar) {
+  std::vector<ShardFiles> rivals = ShardFiles::all_in(shard_.folder);
+  std::erase_if(rivals, [&](const ShardFiles& other) {
+    return other.suffix != shard_.suffix && other.goes_with(shard_);
+  });
+  for (const ShardFiles& other : rivals) {
+    if (!OutputFile(other.manifest(), OutputFile::Mode::kAppend).try_lock())
+      throw InputError("another process is writing to {}{}", shard_.folder.string(),
+                       other.suffix == shard_.suffix ? "" : ", with another number of shards");
+  }
+  for (const ShardFiles& other : rivals) {
+    const uint64_t whole =
+        read_json_lines(other.manifest(), "key", [](const Json& /*entry*/, uint64_t /*offset*/) {});
+    if (whole < file_size(other.manifest())) resize_file(other.manifest(), whole);
+    if (uses_tar && other.suffix != shard_.suffix) TarShards(other).close();
+    // Every asset gets another try, so this run's list replaces the last one's.
+    remove(other.skipped());
+  }
+  if (uses_tar) tars_.emplace(shard_);
+  manifest_.emplace(shard_.manifest(), OutputFile::Mode::kAppend).lock();
+}
+
+std::function<bool(uint64_t)> DatasetWriter::finished_views(const Variant& variant) {
+  if (listed_.empty()) return {};
+  return [this, prefix = job_.key_prefix(variant)](uint64_t view) {
+    const auto found = listed_.find(hash_bytes(frame_key(prefix, view)));
+    if (found == listed_.end() || tars_) return found != listed_.end();
+    const Json entry = earlier_->manifests().at(found->second);
+    return std::ranges::all_of(entry.at("files"), [&](const Json& file) {
+      return fs::exists(shard_.folder / file.get<std::string>());
+    });
+  };
+}
+
+DatasetWriter::Record DatasetWriter::write_frame(const FinishedFrame& frame) const {
+  Json entry = describe_frame(frame);
+  const std::string key = frame.key();
+  const bool listed = listed_.contains(hash_bytes(key));
+  std::vector<FrameFile> files = layout_->make_files(frame, entry);
+  for (FrameFile& file : files) {
+    if (tars_)
+      file.path = fmt::format("{}.{}{}", key, file.name, fs::path(file.path).extension().string());
+    entry["files"][file.name] = file.path;
+    entry["xxh3"][file.name] = checksum_of(file.bytes);
+  }
+  if (tars_) {
+    files.push_back({"json", key + ".json", to_text(entry)});
+    entry["files"]["json"] = files.back().path;
+    entry["xxh3"]["json"] = checksum_of(files.back().bytes);
+    return {std::move(entry), TarSample::of(files)};
+  }
+
+  for (const FrameFile& file : files) {
+    const fs::path path = shard_.folder / file.path;
+    if (!fs::exists(path.parent_path())) fs::create_directories(path.parent_path());
+    // A listed frame is here because one of its files was deleted. The user may have edited the
+    // others.
+    if (!listed) write_file(path, file.bytes);
+    else if (!fs::exists(path)) replace_file(path, file.bytes);
+  }
+  return {listed ? Json() : std::move(entry), {}};
+}
+
+std::function<void()> DatasetWriter::store(const Lane& lane) {
+  const auto records = std::make_shared<std::vector<Record>>(lane.batch().frames.size());
+  tbb::parallel_for(size_t{0}, records->size(), [&](size_t index) {
+    const Variant& variant = lane.batch().scene_of(lane.batch().frames[index]).variant;
+    (*records)[index] = write_frame({job_, lane, index, job_.key_prefix(variant)});
+  });
+  return [this, records] {
+    std::string lines;
+    for (Record& record : *records) {
+      if (tars_) tars_->append(record.sample, record.entry);
+      if (!record.entry.is_null()) lines += to_text(record.entry) + "\n";
+    }
+    manifest_->write(lines);
+  };
+}
+
+void DatasetWriter::skip(const BadAsset& asset, uint64_t frames) {
+  const auto [found, added] = skipped_.try_emplace(
+      asset.file(),
+      Json{{"asset", asset.file().string()}, {"reason", asset.what()}, {"frames", 0}});
+  found->second["frames"] = found->second["frames"].get<uint64_t>() + frames;
+  if (added) write_file(shard_.skipped(), to_text(found->second) + "\n", OutputFile::Mode::kAppend);
+}
+
+void DatasetWriter::finish() {
+  if (tars_) tars_->close();
+  std::string lines;
+  for (const auto& [file, entry] : skipped_) lines += to_text(entry) + "\n";
+  if (!lines.empty()) replace_file(shard_.skipped(), lines);
+
+  // Whichever shard finishes last sees every frame.
+  const OutputFile lock = lock_dataset(shard_.folder);
+  DatasetReader(shard_.folder).make_indexes([](const fs::path& file, const std::string& bytes) {
+    fs::create_directories(file.parent_path());
+    replace_file(file, bytes);
+  });
+}
+
+}  // namespace shadekiln

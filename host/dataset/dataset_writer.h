@@ -1,0 +1,49 @@
+// Writes one shard of a dataset.
+#pragma once
+
+#include <unordered_map>
+
+#include "host/dataset/dataset_folder.h"
+#include "host/dataset/dataset_reader.h"
+#include "host/dataset/tar_shards.h"
+#include "host/render/frame_sink.h"
+
+namespace shadekiln {
+
+/// A frame enters the manifest only once its files are whole, so a job that was stopped at any
+/// moment goes on from the manifest. Other shards may be written at the same time.
+class DatasetWriter final : public FrameSink {
+ public:
+  /// The layout must have adapted the job. Throws InputError if the folder cannot take it.
+  DatasetWriter(const std::filesystem::path& folder, const Job& job, const Device& device,
+                const DatasetOptions& options);
+
+  [[nodiscard]] bool needs_pixels() const override { return true; }
+  std::function<bool(uint64_t)> finished_views(const Variant& variant) override;
+  std::function<void()> store(const Lane& lane) override;
+  void skip(const BadAsset& asset, uint64_t frames) override;
+
+  /// Leaves what is listed so far fit for any reader: ends the tar file, and writes the indexes.
+  void finish();
+
+ private:
+  struct Record {
+    Json entry;  ///< Null for a frame that is listed already
+    TarSample sample;
+  };
+
+  void take_over_shard(bool uses_tar);
+  [[nodiscard]] Record write_frame(const FinishedFrame& frame) const;
+
+  ShardFiles shard_;
+  const Job& job_;
+  std::unique_ptr<Layout> layout_;
+  std::optional<TarShards> tars_;
+  std::optional<OutputFile> manifest_;  ///< Its lock says that this shard is running.
+  std::optional<DatasetReader> earlier_;
+  std::unordered_map<uint64_t, Manifests::Place>
+      listed_;  ///< By earlier runs; by the hashes of their keys
+  std::map<std::filesystem::path, Json> skipped_;
+};
+
+}  // namespace shadekiln

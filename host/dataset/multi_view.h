@@ -1,0 +1,52 @@
+// What the formats of many views of one scene have in common.
+#pragma once
+
+#include "host/dataset/layout.h"
+
+namespace shadekiln {
+
+/// Each variant has a folder, unless the job has no sweep. `split` goes by view.
+class MultiViewLayout : public Layout {
+ public:
+  explicit MultiViewLayout(std::string_view format) : format_(format) {}
+
+  void adapt(Job& job) const override {
+    constexpr uint64_t kMaxViews = 1'000'000;
+    if (job.view_count() > kMaxViews)
+      refuse(fmt::format("more than {} views of a scene", kMaxViews));
+    require_rgb(job, format_, {FileType::kPng, FileType::kJpg});
+    job.for_each_case([&](const SceneSpec& scene) {
+      for (uint64_t view = 0; view < scene.cameras.size(); ++view)
+        check_camera(scene.cameras.at(view), scene);
+    });
+  }
+
+  std::vector<FrameFile> make_files(const FinishedFrame& frame, Json& entry) const override {
+    const Job& job = frame.job;
+    // An asset's own camera is not known any sooner.
+    check_camera(frame.frame().camera, frame.scene().variant.scene);
+    const std::string folder =
+        job.axes().empty() && job.variant_count() == 1 ? "" : frame.prefix + "/";
+    entry["folder"] = folder;
+    if (job.split()) entry["split"] = job.split()->by_view(frame.frame().view, job.view_count());
+    return output_files(frame, entry, [&](const OutputSpec& spec) {
+      return fmt::format("{}{}/{:04}", folder, spec.output == Output::kRgb ? "images" : spec.name(),
+                         frame.frame().view);
+    });
+  }
+
+ protected:
+  [[noreturn]] void refuse(const std::string& what) const {
+    throw InputError("--format {} cannot hold {}", format_, what);
+  }
+
+  virtual void check_camera(const Camera& camera, const SceneSpec& /*scene*/) const {
+    if (camera.lens.orthographic) refuse("an orthographic camera");
+    if (camera.lens.skew != 0) refuse("a camera with skew");
+  }
+
+ private:
+  std::string_view format_;
+};
+
+}  // namespace shadekiln

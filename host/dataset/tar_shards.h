@@ -1,0 +1,41 @@
+// `--format webdataset`: frames one after another in numbered tar files.
+#pragma once
+
+#include "host/base/files.h"
+#include "host/dataset/layout.h"
+#include "host/dataset/manifest.h"
+
+namespace shadekiln {
+
+/// One frame's files as they lie in a tar file.
+struct TarSample {
+  std::string bytes;
+  std::vector<std::array<uint64_t, 2>> extents;  ///< Each file's offset and size
+
+  /// Every header is the same from run to run.
+  static TarSample of(const std::vector<FrameFile>& files);
+};
+
+/// The tar files of one shard. No other process may be writing them.
+class TarShards {
+ public:
+  /// Cuts off what a stopped run wrote and did not list, and unlists frames whose bytes are gone.
+  explicit TarShards(ShardFiles shard);
+
+  /// Adds "tar" and "extents" to the entry, whose "files" are the sample's first ones.
+  void append(const TarSample& sample, Json& entry);
+
+  /// Ends the open file.
+  void close();
+
+ private:
+  [[nodiscard]] std::string name_of(uint64_t number) const;
+
+  ShardFiles shard_;
+  uint64_t number_ = 0;
+  uint64_t size_ = 0;  ///< Of that file, without its ending
+  uint64_t samples_ = 0;
+  std::optional<OutputFile> file_;
+};
+
+}  // namespace shadekiln

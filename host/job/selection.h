@@ -1,0 +1,34 @@
+// Some of a job's frames.
+#pragma once
+
+#include "host/job/job.h"
+
+namespace shadekiln {
+
+/// `--shard I/N`
+struct Shard {
+  uint64_t index = 0;
+  uint64_t count = 1;
+
+  /// Throws InputError.
+  static Shard parse(std::string_view text);
+};
+
+struct Selection {
+  /// Views [first, end) of one variant.
+  struct Run {
+    uint64_t variant;
+    uint64_t first;
+    uint64_t end;
+  };
+
+  uint64_t frame_count;
+  /// The run of the first selected variant at or after this one.
+  std::function<std::optional<Run>(uint64_t)> next;
+
+  /// Where every shard can have an asset, assets are dealt out in turn, so that each is loaded
+  /// once. Otherwise a shard is a stretch of frames.
+  static Selection of(const Job& job, const Shard& shard);
+};
+
+}  // namespace shadekiln

@@ -1,0 +1,36 @@
+// Reads a parameter's texture at a point of a triangle.
+#pragma once
+
+#include "kernels/shade/texture.h"
+#include "kernels/shade/triangle_point.h"
+
+namespace shadekiln {
+
+/// How a triangle's weights change from one sample to its neighbours. Zero reads the finest level.
+struct SampleSpread {
+  Vec2f along_x{0};
+  Vec2f along_y{0};
+};
+
+SK_HD inline Slot<float> read_texture(const TextureBinding& binding, const TrianglePoint& point,
+                                      const SampleSpread& spread = {}) {
+  const MeshView& mesh = point.instance.mesh;
+  const auto uv_at = [&](const Vertex& vertex, uint32_t index) {
+    return binding.uv_set == 0
+               ? Vec2f(vertex.u, vertex.v)
+               : mesh.more_uvs[static_cast<size_t>(binding.uv_set - 1) * mesh.vertex_count + index];
+  };
+  const Vec2f at_a = uv_at(point.a, point.triangle.a);
+  const glm::mat2 per_weight(uv_at(point.b, point.triangle.b) - at_a,
+                             uv_at(point.c, point.triangle.c) - at_a);
+  const glm::mat2 in_image = glm::mat2(binding.to_image) * per_weight;
+  const Vec4f texel =
+      filter_texture(binding.texture, binding.sampler,
+                     {binding.to_image * Vec3f(at_a + per_weight * point.weights, 1),
+                      in_image * spread.along_x, in_image * spread.along_y});
+  const Vec3f value =
+      binding.channel == kAllChannels ? Vec3f(texel) : Vec3f(texel[binding.channel]);
+  return glm::clamp(value * binding.gain + binding.bias, binding.low, binding.high);
+}
+
+}  // namespace shadekiln
