@@ -7,7 +7,8 @@ target_link_libraries(shadekiln-bench PRIVATE shadekiln_host benchmark::benchmar
 
 # The jobs are compiled in, so that the program runs from any folder.
 set(embedded "#pragma once\n")
-foreach(job views.yaml bunny_park.yaml ../scenes/cornell_box.yaml)
+foreach(job views.yaml bunny_park.yaml ../scenes/cornell_box.yaml
+            ../host/python/shadekiln/report/subsurface.json)
   file(READ ${job} text)
   get_filename_component(name ${job} NAME_WE)
   string(APPEND embedded "inline constexpr const char* ${name}_yaml = R\"(${text})\";\n")

@@ -66,6 +66,12 @@ const std::filesystem::path& scratch_folder() {
   return scratch.path;
 }
 
+Job job_from(const char* yaml, const std::vector<std::string>& assignments) {
+  Node document = parse_document(yaml, "a benchmark's job");
+  for (const std::string& assignment : assignments) assign(document, assignment);
+  return {std::move(document), ""};
+}
+
 void time_job(benchmark::State& state, Device& device, const Job& job) {
   Renderer renderer(device, job);
   NullSink sink;
@@ -92,6 +98,7 @@ int main(int argc, char** argv) {
     benchmark::AddCustomContext(
         "gpu", gpu.why_not_gpu.empty() ? gpu.device->name() : "none; " + gpu.why_not_gpu);
     shadekiln::register_models();
+    shadekiln::register_subsurface();
     shadekiln::register_tracing();
     shadekiln::register_views();
     benchmark::RunSpecifiedBenchmarks();

@@ -80,7 +80,8 @@ struct ModelRow {
                 [&](const Executor& executor) { run_model_loop(executor, model.index, loop); });
   }
 
-  /// The shading pass alone, over the hits of frames that were rasterised beforehand.
+  /// The shading pass alone, over the hits of frames that were rasterised beforehand. A subsurface
+  /// model has passes of its own, so for it the whole frame is timed.
   void frame(benchmark::State& state, Device& device) const {
     constexpr const char* kScene = R"(
 render: {samples: 1, shadows: false}
@@ -94,7 +95,12 @@ lights:
     assign(document, fmt::format("objects.0.material.model={}", model.info.name));
     if (model.is_delta(model.default_arguments()))
       assign(document, "objects.0.material.roughness=0.5");
-    assign(document, fmt::format("cameras=[{{sphere: {}}}]", device.is_gpu() ? 64 : 1));
+    const bool whole_job = model.info.subsurface != Subsurface::kNone;
+    assign(document, fmt::format("cameras=[{{sphere: {}}}]", !device.is_gpu() ? 1
+                                                             : whole_job      ? 4
+                                                                              : 64));
+    if (whole_job && !device.is_gpu()) assign(document, "image={width: 64, height: 64}");
+    assign(document, fmt::format("render.precision={}", name_of(precision)));
     const Job job(std::move(document), "");
     Batch batch{{std::make_shared<const Scene>(load_scene(job.variant(0), bench_assets(device)))},
                 {}};
@@ -121,8 +127,15 @@ lights:
               reinterpret_cast<uint32_t*>(memory) + pixels);
     list_touched_tiles(queue->executor(), pass.hits, packed.view.frame_count);
 
+    const double evaluations = 3 * covered_pixels(*queue, pass.hits.hits, pixels);
+    if (whole_job) {
+      time_job(state, device, job);
+      state.counters["evals_per_second"] = {evaluations,
+                                            benchmark::Counter::kIsIterationInvariantRate};
+      return;
+    }
     // The general kernel, which exists at every precision.
-    time_kernel(state, *queue, 3 * covered_pixels(*queue, pass.hits.hits, pixels),
+    time_kernel(state, *queue, evaluations,
                 [&](const Executor& executor) { shade(executor, pass, precision, true); });
     state.counters["frames_per_second"] = {static_cast<double>(packed.view.frame_count),
                                            benchmark::Counter::kIsIterationInvariantRate};

@@ -36,11 +36,15 @@ std::filesystem::path bench_asset(const std::string& name);
 /// A folder that is removed when the program ends.
 const std::filesystem::path& scratch_folder();
 
+/// `assignments` are as for --set.
+Job job_from(const char* yaml, const std::vector<std::string>& assignments);
+
 /// Times whole runs of a job through the renderer, by the wall clock, after one run that loads its
 /// assets. The images stay on the device.
 void time_job(benchmark::State& state, Device& device, const Job& job);
 
 void register_models();
+void register_subsurface();
 void register_tracing();
 void register_views();
 

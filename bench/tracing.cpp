@@ -7,12 +7,6 @@
 namespace shadekiln {
 namespace {
 
-Job job_from(const char* yaml, const std::vector<std::string>& assignments) {
-  Node document = parse_document(yaml, "a benchmark's job");
-  for (const std::string& assignment : assignments) assign(document, assignment);
-  return {std::move(document), ""};
-}
-
 std::string mesh_assignment(std::string_view name) {
   return "objects.0.mesh=" + to_text(workload_mesh(name).string());
 }

@@ -21,6 +21,7 @@ from mitsuba_scene import load_scene, render
 
 ROOT = Path(__file__).resolve().parents[2]
 RACED = ("cornell_box", "bunny_park")
+SCENES = (*RACED, "metal", "glass", "wax")
 SAMPLERS = ("independent", "multijitter", "ldsampler")
 BLOCK = 16
 NEARLY_BLACK = 0.01
@@ -117,11 +118,12 @@ def main() -> int:
     parser.add_argument(
         "--save", type=Path, help="a folder for Mitsuba's images of our own scenes, as 8 x 8 means"
     )
+    parser.add_argument("--scene", action="append", choices=SCENES, help="only this; may repeat")
     arguments = parser.parse_args()
     mi.set_variant("cuda_ad_rgb" if arguments.device == "cuda" else "scalar_rgb")
 
     agreed = True
-    for name in (*RACED, "metal", "glass"):
+    for name in arguments.scene or SCENES:
         with tempfile.TemporaryDirectory() as folder:
             comparison = Comparison(arguments, name, Path(folder))
             in_mean, in_block = comparison.differences()

@@ -18,6 +18,8 @@ def rgb(value: float | list[float]) -> Json:
 
 def bsdf(material: Json) -> Json:
     model, alpha = material.get("model", "lambert"), material.get("roughness", 0) ** 2
+    if model == "random_walk":
+        return {"type": "dielectric", "int_ior": material["ior"], "ext_ior": 1.0}
     if model == "glass":
         rough = {"type": "roughdielectric", "distribution": "ggx", "alpha": alpha}
         return (rough if alpha else {"type": "dielectric"}) | {"int_ior": 1.5, "ext_ior": 1.0}
@@ -27,6 +29,16 @@ def bsdf(material: Json) -> Json:
         "ggx": {"type": "roughconductor", "distribution": "ggx", "alpha": alpha},
     }[model]
     return {"type": "twosided", "side": one_side}
+
+
+def medium(material: Json) -> Json:
+    extinction = np.add(material["scattering"], material["absorption"])
+    return {
+        "type": "homogeneous",
+        "sigma_t": rgb(extinction.tolist()),
+        "albedo": rgb((material["scattering"] / extinction).tolist()),
+        "phase": {"type": "hg", "g": material["g"]},
+    }
 
 
 def shape_of(item: Json, folder: Path) -> Json:
@@ -40,6 +52,8 @@ def shape_of(item: Json, folder: Path) -> Json:
         shape |= {"type": "ply", "filename": str(folder / "mesh.ply")}
     elif item["shape"] == "plane":
         shape |= {"type": "rectangle", "to_world": transform.rotate([1, 0, 0], -90)}
+    if item["material"].get("model") == "random_walk":
+        shape["interior"] = medium(item["material"])
     if "emission" in item["material"]:
         # Ours also shine from the back, so a scene must have nothing behind them.
         shape["emitter"] = {"type": "area", "radiance": rgb(item["material"]["emission"])}
@@ -72,10 +86,13 @@ def load_scene(dataset: Path, sampler: str = "independent") -> Any:
     }
     parts = [shape_of(item, dataset) for item in job["objects"]]
     parts += [light(item) for item in job["lights"]]
+    integrator = {"type": "path", "max_depth": job["render"]["bounces"] + 2}
+    if any("interior" in part for part in parts):
+        integrator = {"type": "volpath", "max_depth": -1, "rr_depth": 64}
     return mi.load_dict(
         {
             "type": "scene",
-            "integrator": {"type": "path", "max_depth": job["render"]["bounces"] + 2},
+            "integrator": integrator,
             "sensor": {
                 "type": "perspective",
                 "fov": math.degrees(

@@ -146,7 +146,16 @@ PAPERS = [
     (eon, {"albedo": ALBEDO, "roughness": 0.7}),
     (sheen, {"specular": SPECULAR, "roughness": 0.6}),
     (unlit, {"albedo": ALBEDO}),
-    (translucent, {"albedo": ALBEDO, "translucency": 0.3, "extinction": [1, 2, 5], "wrap": 0.2, "path_length": 0.4}),
+    (
+        translucent,
+        {
+            "albedo": ALBEDO,
+            "translucency": 0.3,
+            "extinction": [1, 2, 5],
+            "wrap": 0.2,
+            "path_length": 0.4,
+        },
+    ),
     (texture_diffusion, {"albedo": ALBEDO}),
     (single_scatter, MEDIUM | {"ior": 1.4, "g": 0.6}),
     (random_walk, MEDIUM | {"ior": 1.3, "g": -0.3}),

@@ -303,7 +303,7 @@ TEST_P(GltfLooks, MasksAndBlendsShowInColorLabelsAndShadows) {
   const auto shadow = [&] {
     return look("cameras.0.distance=1",
                 "translate: [0, 0, 2]}, {shape: plane, rotate: [90, 0, 0], material: {albedo: 1}",
-                256);
+                128);
   };
   EXPECT_EQ(halves(look()), Vec3d(1, 1, 0));
   file.material()["alphaMode"] = "MASK";

@@ -105,7 +105,7 @@ cameras: [{azimuth: 0}])")) {
 
 // Each file holds 8 × 8 means of an image from bench/peers/mitsuba_paths.py.
 TEST_P(Paths, OurScenesMatchMitsubasImages) {
-  for (const std::string name : {"cornell_box", "metal", "glass"}) {
+  for (const std::string name : {"cornell_box", "metal", "glass", "wax"}) {
     std::string job = read_file("scenes/" + name + ".yaml");
     job.replace(job.find("image: {"), 8, "image: {width: 32, height: 32, ");
     const Picture picture = render(job);

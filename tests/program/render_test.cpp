@@ -193,9 +193,29 @@ TEST_F(RenderCommand, AJobsBrokenTextureIsNotBlamedOnItsAssets) {
   EXPECT_FALSE(fs::exists(path("out")));
 }
 
+// tests/python reads each layout with its real reader. This also runs under the sanitizers.
+TEST_F(RenderCommand, EveryLayoutPassesItsCheck) {
+  write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  write("lit.yaml", R"(image: {width: 9, height: 7}
+objects: [{mesh: {each: "*.obj"}}, {shape: cube, scale: 0.3}]
+lights: [{type: directional, from: {each: {hemisphere: 2}}}]
+cameras: [{sphere: 3}]
+sheet: {rows: mesh, columns: from}
+outputs: {rgb: png, boxes: json, uv: exr})");
+  for (const std::string layout :
+       {"folder", "webdataset", "nerf", "nerfstudio", "colmap", "diligent", "coco"}) {
+    for (const std::string command :
+         {"render lit.yaml --format {0} -o {0} --shard 0/2", "render lit.yaml --format {0} -o {0}",
+          "check {0}", "gallery {0}", "diff {0} {0}"}) {
+      const Outcome outcome = shadekiln(fmt::format(fmt::runtime(command), layout));
+      EXPECT_EQ(outcome.status, 0) << command << layout << outcome.out << outcome.err;
+    }
+  }
+}
+
 TEST_F(RenderCommand, ASecondWriterOrAnotherKindOfDeviceIsRefused) {
   ASSERT_EQ(shadekiln("render job.yaml -o out --device cpu").status, 0);
-  EXPECT_THAT(shadekiln("render job.yaml -o out --device cpu", "flock out/dataset.json").err,
+  EXPECT_THAT(shadekiln("render job.yaml -o out --device cpu", "flock out/manifest.jsonl").err,
               HasSubstr("another process"));
   Json dataset = Json::parse(read_file(path("out/dataset.json")));
   dataset["device"] = "cuda";

@@ -2,9 +2,12 @@ import csv
 import json
 import re
 import sys
+from pathlib import Path
 
 import pytest
 from shadekiln.report.__main__ import main
+from shadekiln.report.program import Program
+from shadekiln.report.subsurface import STUDY, Effort, score_scene
 
 
 def report(*arguments):
@@ -69,3 +72,11 @@ def test_bad_input_is_named_and_nothing_is_overwritten(folder, tmp_path, capsys)
     assert report("-o", tmp_path / "new", "--model=gxx") == 2
     assert "did you mean 'ggx'" in capsys.readouterr().err
     assert not (tmp_path / "new").exists()
+
+
+def test_subsurface_techniques_are_scored_against_the_walk():
+    program = Program(Path("build"), "cpu")
+    results = score_scene(program, STUDY["scenes"]["ball, from the side"], Effort(16, 128))
+    errors = {name: result.error for name, result in results.items()}
+    assert min(errors, key=errors.get) in ("random_walk", "texture_diffusion")
+    assert 0 < errors["random_walk"] < 0.2 < errors["single_scatter"]

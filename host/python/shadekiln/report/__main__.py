@@ -9,9 +9,11 @@ from pathlib import Path
 
 from shadekiln.bench_results import InputError, read_bench_results, read_json
 from shadekiln.report.costs import cost_lines, write_csv
+from shadekiln.report.markup import Markup
 from shadekiln.report.page import write_page
 from shadekiln.report.program import Program
 from shadekiln.report.samples import collect_samples
+from shadekiln.report.subsurface import TRUTH, subsurface_section
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -56,7 +58,11 @@ def make_report(arguments: argparse.Namespace) -> bool:
     write_csv(lines, out / "costs.csv")
     with ThreadPoolExecutor(4) as pool:
         samples = list(pool.map(lambda model: collect_samples(program, model), models))
-    (out / "report.html").write_text(write_page(models, verify, bench, lines, samples), "utf-8")
+    subsurface = Markup()
+    if any(model["name"] == TRUTH for model in models):
+        subsurface = subsurface_section(program, bench, verify["gpu_checked"])
+    page = write_page(models, verify, bench, lines, samples, subsurface)
+    (out / "report.html").write_text(page, "utf-8")
     print(f"The report is {(out / 'report.html').resolve()}")
     return bool(verify["passed"])
 

@@ -204,7 +204,12 @@ def summary(verify: Json, bench: BenchResults) -> Markup:
 
 
 def write_page(
-    models: list[Json], verify: Json, bench: BenchResults, lines: list[Line], samples: list[Samples]
+    models: list[Json],
+    verify: Json,
+    bench: BenchResults,
+    lines: list[Line],
+    samples: list[Samples],
+    subsurface: Markup,
 ) -> str:
     verdicts = {verdict["name"]: verdict for verdict in verify["models"]}
     tolerance, resources = verify["tolerance"], files("shadekiln.report")
@@ -234,6 +239,7 @@ def write_page(
             figures.ggx_study_plots(verify["ggx_study"]),
             "Error and projected area of each form of D",
         ),
+        subsurface,
         tag("h2", "The models"),
         tag(
             "p",

@@ -3,6 +3,8 @@
 import json
 import subprocess
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -44,9 +46,12 @@ class Program:
 
     def bench(self, names: list[str], repetitions: int, result: Path) -> None:
         devices = "cuda|cpu" if self.device == "auto" else self.device
+        rows = f"(stream|registers|sample|frame)/({'|'.join(names)})"
+        if "random_walk" in names:
+            rows += "|subsurface"
         self.run(
             "shadekiln-bench",
-            f"--benchmark_filter=^(stream|registers|sample|frame)/({'|'.join(names)})/.*/({devices})/",
+            f"--benchmark_filter=^({rows})/.*/({devices})/",
             f"--benchmark_repetitions={repetitions}",
             "--benchmark_min_time=0.01",
             f"--benchmark_out={result}",
@@ -65,11 +70,21 @@ class Program:
             values: Floats = np.load(result).mean(axis=1).reshape(lights.shape[:-1])
         return values
 
-    def render(self, job: dict[str, Any]) -> list[bytes]:
-        """Each frame's PNG."""
+    @contextmanager
+    def rendered(self, job: dict[str, Any]) -> Iterator[list[dict[str, Path]]]:
+        """Each frame's files."""
         with tempfile.TemporaryDirectory() as folder:
             file, out = Path(folder, "job.json"), Path(folder, "out")
             file.write_text(json.dumps(job))
             self.run("shadekiln", "render", str(file), "-o", str(out), "--device", self.device)
-            lines = (out / "manifest.jsonl").read_text().splitlines()
-            return [(out / json.loads(line)["files"]["rgb"]).read_bytes() for line in lines]
+            entries = map(json.loads, (out / "manifest.jsonl").read_text().splitlines())
+            yield [{name: out / path for name, path in e["files"].items()} for e in entries]
+
+    def render(self, job: dict[str, Any]) -> list[bytes]:
+        """Each frame's PNG."""
+        with self.rendered(job) as frames:
+            return [frame["rgb"].read_bytes() for frame in frames]
+
+    def render_with_radiance(self, job: dict[str, Any]) -> tuple[bytes, Floats]:
+        with self.rendered(job) as (frame,):
+            return frame["rgb"].read_bytes(), np.load(frame["radiance"]).astype(np.float64)

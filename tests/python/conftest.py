@@ -1,0 +1,65 @@
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PROGRAM = Path("build/shadekiln").resolve()
+TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 {}\nf 1 2 3\n"
+
+
+class Workspace:
+    """A scratch folder in which the program runs."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __truediv__(self, name):
+        return self.folder / name
+
+    def write(self, name, contents):
+        file = self / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        text = contents if isinstance(contents, str | bytes) else json.dumps(contents)
+        file.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return file
+
+    def write_assets(self, *names):
+        for number, name in enumerate(names):
+            self.write(name, TRIANGLE.format(number))
+
+    def start(self, *arguments, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen(
+            [PROGRAM, *map(str, arguments)], cwd=self.folder, **pipes, **options
+        )
+
+    def run(self, *arguments, status=0, **options):
+        """Returns stdout, and then stderr."""
+        process = self.start(*arguments, **options)
+        output = "".join(process.communicate())
+        assert process.returncode == status, output
+        return output
+
+    def json(self, *arguments, status=0):
+        return json.loads(self.run(*arguments, "--json", status=status).splitlines()[0])
+
+    def render(self, job, *options, out="out", status=0):
+        self.write("job.json", job)
+        return self.run("render", "job.json", "-o", out, *options, status=status)
+
+    def lines(self, pattern):
+        files = sorted(self.folder.glob(pattern))
+        return [json.loads(line) for file in files for line in file.read_text().splitlines()]
+
+    def entries(self, out="out"):
+        return sorted(self.lines(f"{out}/manifest*.jsonl"), key=lambda entry: entry["index"])
+
+    def contents(self, out):
+        files = (file for file in (self / out).rglob("*") if file.is_file())
+        return {str(file.relative_to(self / out)): file.read_bytes() for file in files}
+
+
+@pytest.fixture
+def work(tmp_path):
+    return Workspace(tmp_path)
