@@ -17,6 +17,7 @@ shadekiln_kernel_sources(shadekiln_kernels
   shade/shade_paths.cu
   shade/shadow_label.cu
   subsurface/diffusion_passes.cu
+  subsurface/shade_scattering.cu
   subsurface/shade_subsurface.cu
   subsurface/thickness_passes.cu
   trace/bvh_build.cu

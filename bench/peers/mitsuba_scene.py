@@ -65,7 +65,9 @@ def light(item: Json) -> Json:
         return {"type": "envmap", "filename": item["map"]}
     if item["type"] == "environment":
         return {"type": "constant", "radiance": rgb(item["radiance"])}
-    aim = mi.ScalarTransform4f().look_at(item["position"], item["look_at"], [0, 1, 0])
+    aim = mi.ScalarTransform4f().look_at(
+        item["position"], item.get("look_at", [0, 0, 0]), [0, 1, 0]
+    )
     return {
         "type": "rectangle",
         "to_world": aim.scale([item["size"][0] / 2, item["size"][1] / 2, 1]),

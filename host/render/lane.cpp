@@ -129,7 +129,9 @@ void Lane::render_colors(const PackedBatch& packed) {
     const RenderSpec& render = settings.render;
     const Shading shading = batch_.scenes.front()->shading;
     if (shading != Shading::kDirect) {
-      (shading == Shading::kPaths ? shade_paths : shade_subsurface)(
+      (shading == Shading::kPaths        ? shade_paths
+       : shading == Shading::kSubsurface ? shade_subsurface
+                                         : shade_scattering)(
           queue_->executor(), pass,
           {render.precision, render.bounces, render.shadows, settings.image.shows_environment},
           packed.most_lights);

@@ -47,7 +47,7 @@ struct SceneLight {
 };
 
 /// The kernels that can shade a scene, from the lightest.
-enum class Shading : uint8_t { kDirect, kPaths, kSubsurface };
+enum class Shading : uint8_t { kDirect, kPaths, kSubsurface, kScattering };
 
 struct Scene {
   Variant variant;

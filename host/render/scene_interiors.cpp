@@ -9,7 +9,10 @@ void add_interior(const ObjectSpec& spec, SceneObject& object, AssetCache& asset
   const Material& material = object.materials.front().material;
 
   const DeviceMesh& mesh = *object.mesh;
-  if (material.subsurface != Subsurface::kNone) scene.shading = Shading::kSubsurface;
+  const bool scatters = material.subsurface == Subsurface::kSingleScatter ||
+                        material.subsurface == Subsurface::kRandomWalk;
+  if (material.subsurface != Subsurface::kNone)
+    scene.shading = std::max(scene.shading, scatters ? Shading::kScattering : Shading::kSubsurface);
 
   if (material.subsurface == Subsurface::kDiffusion) {
     const auto side =

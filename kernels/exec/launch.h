@@ -56,6 +56,16 @@ struct Block {
   }
 };
 
+/// Whether it holds in any lane of this warp, all of which must ask. That also brings them back
+/// into step. On the CPU a lane runs alone.
+SK_HD inline bool in_any_lane(bool condition) {
+#ifdef __CUDA_ARCH__
+  return __any_sync(~0U, condition) != 0;
+#else
+  return condition;
+#endif
+}
+
 template <class Kernel>
 concept HasSharedMemory = requires { typename Kernel::Shared; };
 

@@ -2,7 +2,7 @@
 // at any scale.
 #pragma once
 
-#include "kernels/shade/coverage.h"
+#include "kernels/shade/scene_rays.h"
 #include "kernels/shade/surface.h"
 #include "kernels/trace/traverse.h"
 
@@ -19,43 +19,6 @@ SK_HD inline float rounding_along(const TrianglePoint& point, const Vec3f& norma
   return 0x1p-20F * dot(world, glm::abs(normal));
 }
 
-// One copy of each traversal serves all of a kernel's rays.
-
-SK_HD SK_NOINLINE inline RayHit trace_opaque(const Frame* frame, RayQuery query) {
-  return trace_ray(load(frame).bvh, query);
-}
-
-/// From the frame's camera.
-SK_HD inline bool faces_away(const Frame* frame, const RayHit& hit) {
-  const BvhTriangle t = load(frame->bvh.instances[hit.instance].mesh.triangles + hit.triangle);
-  const CameraRays& camera = frame->draws[hit.instance].object_rays;
-  return dot(cross(t.b - t.a, t.c - t.a), frame->orthographic ? camera.corner : t.a - camera.eye) >
-         0;
-}
-
-/// The back of a single-sided surface still blocks light. The ray's own digits decide whether it
-/// gets through one that blends.
-SK_HD SK_NOINLINE inline RayHit trace_through_cutouts(const Frame* frame, RayQuery query) {
-  return trace_ray(load(frame).bvh, query, [&](const RayHit& hit, const Ray& in_mesh) {
-    const Instance* instance = frame->instances + hit.instance;
-    const Material& material = material_of(*instance, hit.triangle);
-    if (query.culled != Culled::kEither &&
-        (material.single_sided && faces_away(frame, hit)) != (query.culled == Culled::kOnly))
-      return false;
-    if (material.opaque) return true;
-    uint32_t key = instance->first_triangle + hit.triangle;
-    for (int axis = 0; axis < 3; ++axis)
-      key = hash(key ^ bit_cast<uint32_t>(query.ray.origin[axis]),
-                 bit_cast<uint32_t>(query.ray.direction[axis]));
-    return covers(instance, hit.triangle, in_mesh, to_unit_interval(key));
-  });
-}
-
-SK_HD inline RayHit trace_in(const Frame* frame, const RayQuery& query) {
-  return frame->has_cutouts || query.culled != Culled::kEither ? trace_through_cutouts(frame, query)
-                                                               : trace_opaque(frame, query);
-}
-
 struct Departure {
   Vec3f position;   ///< On the triangle's plane
   Vec3f clearance;  ///< Along the face normal, on the viewer's side, and just longer than rounding
@@ -63,7 +26,7 @@ struct Departure {
   Vec3f face_normal;  ///< On the viewer's side
   int instance;
   bool front;
-  Culled culled = Culled::kEither;  ///< For the rays that leave it
+  bool is_camera_point = false;  ///< The first vertex of a path
 
   /// `ray` reached `point` at `t`, in the mesh's space; `travelled` is that distance in the world.
   SK_HD static Departure from(const TrianglePoint& point, const Ray& ray, const RayHit& hit,
@@ -104,7 +67,7 @@ struct Departure {
   [[nodiscard]] SK_HD RayQuery through_object(const Frame* frame, const Vec3f& direction) const {
     RayQuery query{{position - clearance, direction}};
     query.only_instance = instance;
-    const RayHit exit = trace_in(frame, query);
+    const RayHit exit = trace_opaque(frame, query);
     query.only_instance = kNoInstance;
     if (!exit.missed() && exit.front != front) query.from = exit.t * (1 + 0x1p-12F);
     return query;
@@ -121,8 +84,8 @@ SK_HD inline bool is_blocked(const Frame* frame, const Departure& departure, Ray
     query.to = distance * (1 - 0x1p-13F);
   }
   query.any_hit = true;
-  query.culled = departure.culled;
-  return !trace_in(frame, query).missed();
+
+  return !trace_in(frame, query, departure.is_camera_point).missed();
 }
 
 }  // namespace shadekiln

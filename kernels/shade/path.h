@@ -72,10 +72,8 @@ struct Path {
       absorption = where(enters && material.absorption_slot != kNoSlot,
                          surface.slots[max(material.absorption_slot, 0)]);
     }
-    RayQuery query = ray_towards(frame, vertex, direction);
-    query.culled = vertex.departure.culled;
     return follow(
-        frame, transport, query,
+        frame, transport, ray_towards(frame, vertex, direction),
         {surface.position, surface.basis.normal, response.pdf, where(lit, direct), occlusion},
         radiance);
   }
@@ -93,7 +91,7 @@ struct Path {
   /// Traces the next segment. False if the path ends.
   SK_HD bool follow(const Frame* frame, const Transport& transport, const RayQuery& query,
                     const Choice& choice, Rgbf& radiance) {
-    segment = {query.ray, trace_in(frame, query)};
+    segment = {query.ray, trace_in(frame, query, depth == 0)};
     if (frame->has_soft_light) radiance += choice.weight * meet_lights(frame, transport, choice);
     return !segment.hit.missed() && depth++ < transport.bounces && survives();
   }

@@ -73,32 +73,37 @@ struct PathPool {
     const Frame* frame = pass.batch.frames + run.tile.frame;
     Tracer path;
     Start start{};
+    bool pool_is_empty = false;
     for (bool alive = false;;) {
-      if (!alive && !take_path(run, shared, start, path)) return;
-      PixelSum& result = shared.results[start.item];
-      if constexpr (requires { path.is_inside; }) {
-        if (path.is_inside) {
-          alive = path.walk(frame, transport, result.radiance);
-          continue;
-        }
+      if (!alive && !pool_is_empty) {
+        alive = take_path(run, shared, start, path);
+        pool_is_empty = !alive;
       }
-      const ImageSample image_sample{pass.hits.position(start.layer, start.pixel),
-                                     pass.sample_spacing};
-      SlotStorage storage;
-      PathVertex vertex = PathVertex::at_end_of(load(frame), path.segment,
-                                                path.depth == 0 ? &image_sample : nullptr, storage);
-      if (path.depth == 0) vertex.look_back(frame, path.segment);
-      if (path.depth == 0 && vertex.surface.material->catches_shadows) {
-        const uint32_t first = (pass.hits.first_sample + start.layer) * kCatcherSamples;
-        const uint32_t key = pixel_key(*frame, start.pixel);
-        result = background(
-            frame, -vertex.surface.to_viewer,
-            transport.shadows ? vertex.shadow(frame, key, first, kCatcherSamples, 0) : 0);
-        alive = false;
-        continue;
-      }
-      alive = path.advance(frame, transport, vertex, result.radiance);
+      if (!in_any_lane(alive)) return;
+      if (alive) alive = advance(frame, start, path, shared.results[start.item]);
     }
+  }
+
+  /// False if the path ends.
+  SK_HD bool advance(const Frame* frame, const Start& start, Tracer& path, PixelSum& result) const {
+    if constexpr (requires { path.is_inside; }) {
+      if (path.is_inside) return path.walk(frame, transport, result.radiance);
+    }
+    const ImageSample image_sample{pass.hits.position(start.layer, start.pixel),
+                                   pass.sample_spacing};
+    SlotStorage storage;
+    const PathVertex vertex = PathVertex::at_end_of(
+        load(frame), path.segment, path.depth == 0 ? &image_sample : nullptr, storage);
+
+    if (path.depth > 0 || !vertex.surface.material->catches_shadows)
+      return path.advance(frame, transport, vertex, result.radiance);
+
+    const uint32_t first = (pass.hits.first_sample + start.layer) * kCatcherSamples;
+    const uint32_t key = pixel_key(*frame, start.pixel);
+    result =
+        background(frame, -vertex.surface.to_viewer,
+                   transport.shadows ? vertex.shadow(frame, key, first, kCatcherSamples, 0) : 0);
+    return false;
   }
 
   /// Takes the pool's next sample that has a hit. False if there is none.

@@ -48,6 +48,7 @@ struct PathVertex {
     vertex.surface = untextured_surface<true>(point, Vec3f(0), -way.direction);
     vertex.departure =
         Departure::from(point, object_ray, hit, vertex.surface.face_normal, way.length * hit.t);
+    vertex.departure.is_camera_point = from_camera != nullptr;
     vertex.surface.position = vertex.departure.position;
     if (vertex.surface.material->varies()) {
       const float reach =
@@ -56,18 +57,6 @@ struct PathVertex {
                      storage);
     }
     return vertex;
-  }
-
-  /// For a path's first vertex. If the camera sees it through the back of a single-sided surface,
-  /// such surfaces do not shade it: a room seen through its wall would be black.
-  SK_HD void look_back(const Frame* frame, const PathSegment& segment) {
-    if (!frame->has_single_sided) return;
-    const RayQuery to_camera{
-        .ray = {departure.position + departure.clearance, -segment.ray.direction},
-        .to = segment.hit.t,
-        .any_hit = true,
-        .culled = Culled::kOnly};
-    if (!trace_in(frame, to_camera).missed()) departure.culled = Culled::kNever;
   }
 
   /// A sample of the frame's light `index` that needs no model's samples beside it.

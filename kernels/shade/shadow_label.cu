@@ -22,9 +22,8 @@ struct ShadowPixel {
     const Frame frame = load(batch.frames + frame_index);
     const ImageSample center{hits.position(0, pixel), kSubpixels};
     SlotStorage storage;
-    const PathSegment segment = camera_segment(frame, hit, center.position);
-    PathVertex vertex = PathVertex::at_end_of(frame, segment, &center, storage);
-    vertex.look_back(batch.frames + frame_index, segment);
+    const PathVertex vertex =
+        PathVertex::at_end_of(frame, camera_segment(frame, hit, center.position), &center, storage);
     result = vertex.shadow(batch.frames + frame_index, pixel_key(frame, pixel), 0,
                            frame.has_soft_light ? samples : 1, 1);
   }

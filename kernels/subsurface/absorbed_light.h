@@ -20,6 +20,23 @@ SK_HD inline void keep_one_term(const Slot<float>* whole, bool second, SlotStora
   storage.slots[kTranslucency].x = second ? 1 : 0;
 }
 
+/// Whether a short ray shows that less than a millionth of the light gets through. That spares most
+/// points of a thick object the long one.
+SK_HD inline bool is_too_thick(const Frame* frame, const PathVertex& vertex,
+                               const Arrival& arrival) {
+  const Departure& departure = vertex.departure;
+  const float reach = 16 / nonzero(-max_component(-vertex.surface.slots[kExtinction]));
+  const bool is_short =
+      reach < arrival.distance &&
+      reach * length(frame->bvh.instances[departure.instance].to_object * arrival.direction) < 0.5F;
+  return is_short && dot(arrival.direction, departure.face_normal) < 0 &&
+         vertex.surface.material->table.empty() &&
+         frame->interiors[departure.instance].depth_maps == nullptr &&
+         Crossings(frame, departure.instance,
+                   {departure.above(arrival.direction), arrival.direction}, reach)
+             .only_enters_before(reach / 8);
+}
+
 /// It does not follow the model's samples, so each light is sampled on its own.
 SK_HD inline Rgbf absorbed_light(const Frame* frame, const Transport& transport,
                                  const PathVertex& vertex, Sampler& sampler) {
@@ -30,7 +47,7 @@ SK_HD inline Rgbf absorbed_light(const Frame* frame, const Transport& transport,
   SK_NO_UNROLL
   for (uint32_t i = 0; i < frame->light_count; ++i) {
     const Arrival arrival = vertex.draw_whole_light(frame, i, Sides::kBoth, sampler);
-    if (!(max_component(arrival.radiance) > 0)) continue;
+    if (!(max_component(arrival.radiance) > 0) || is_too_thick(frame, vertex, arrival)) continue;
 
     // With the thickness as the unit of length, half precision serves a scene of any scale.
     const float thickness = thickness_towards(frame, vertex.departure, i, arrival);

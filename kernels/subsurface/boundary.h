@@ -80,23 +80,26 @@ SK_HD inline float beam_inside(float ior, float cosine) {
   return in.transmittance * positive(cosine) / (nonzero(in.inner_cosine) * square(ior));
 }
 
-/// Where a ray that comes from outside enters the solid, and how it is turned there.
-struct Entrance {
-  Departure departure;
-  Vec3f normal;  ///< Outwards
+/// A ray that came through a hole meets the solid at the hole's cap, with the material that it
+/// found inside. `triangle` is the vertex's.
+SK_HD inline void move_to_entrance(const Frame* frame, uint32_t triangle, PathVertex& vertex) {
+  const Departure& departure = vertex.departure;
+  const Ray back{departure.position + departure.clearance, vertex.surface.to_viewer};
+  const BvhTriangle t = load(frame->interiors[departure.instance].solid.triangles + triangle);
+  if (dot(cross(t.b - t.a, t.c - t.a),
+          frame->bvh.instances[departure.instance].to_object * back.direction) > 0)
+    return;
 
-  /// A ray that came through a hole enters at the hole's cap.
-  SK_HD static Entrance of(const Frame* frame, const PathVertex& vertex) {
-    const Departure& departure = vertex.departure;
-    const Ray back{departure.position + departure.clearance, vertex.surface.to_viewer};
-    const Crossings behind(frame, departure.instance, back, FLT_MAX);
-    int winding = behind.winding_at_origin();
-    const Crossings::Crossing* cap = winding != 0 ? behind.first_exit(winding) : nullptr;
-    if (cap == nullptr) return {departure, vertex.surface.basis.normal};
-    Facet facet(frame, departure.instance, cap->triangle);
-    const BoundaryPoint found = facet.meet(back);
-    return {facet.leave(back, found), found.normal};
-  }
-};
+  const Crossings behind(frame, departure.instance, back, FLT_MAX);
+  int winding = behind.winding_at_origin();
+  const Crossings::Crossing* cap = winding != 0 ? behind.first_exit(winding) : nullptr;
+  if (cap == nullptr) return;
+  Facet facet(frame, departure.instance, cap->triangle);
+  const BoundaryPoint found = facet.meet(back);
+  vertex.departure = facet.leave(back, found);
+  vertex.surface.position = vertex.departure.position;
+  vertex.surface.face_normal = found.face_normal;
+  vertex.surface.basis = Basis<float>::about(found.normal);
+}
 
 }  // namespace shadekiln

@@ -45,6 +45,11 @@ class Crossings {
     return winding_at_limit_ != 0 ? limit : last_;
   }
 
+  /// Whether the ray goes in before `t`, and meets nothing more.
+  [[nodiscard]] SK_HD bool only_enters_before(float t) const {
+    return count_ == 1 && nearest_[0].step > 0 && nearest_[0].t < t;
+  }
+
   /// Where the ray first gets outside, or null. `winding` follows it there, or to `end`.
   SK_HD const Crossing* first_exit(int& winding, float end = FLT_MAX) const {
     for (int i = 0; i < count_ && nearest_[i].t < end; ++i) {
@@ -65,7 +70,7 @@ class Crossings {
     const BoxRay prepared(ray);
     for (NodeRef node = solid.root;;) {
       node = stack.descend(solid.nodes, node, prepared, 0, reach);
-      if (node >= 0) continue;
+
       if (node == TraversalStack::kDone) return;
       const TriangleHit hit = intersect_triangle(ray, prepared, load(solid.triangles + ~node));
       if (hit.t > 0 && hit.t < reach)

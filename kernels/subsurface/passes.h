@@ -5,8 +5,12 @@
 
 namespace shadekiln {
 
-/// As shade_paths, for frames that have interiors.
+/// As shade_paths, with `translucent` and `texture_diffusion`.
 void shade_subsurface(const Executor& executor, const ShadePass& pass, const Transport& transport,
+                      uint32_t most_lights);
+
+/// With `single_scatter` and `random_walk` too.
+void shade_scattering(const Executor& executor, const ShadePass& pass, const Transport& transport,
                       uint32_t most_lights);
 
 /// How far the first directional, point or spot light travels inside the object to each pixel's

@@ -13,10 +13,10 @@ class ScatteredOnce {
         instance_(vertex.departure.instance),
         p_(read_parameters<SingleScatter, float>(vertex.surface.slots, {})),
         extinction_(p_.scattering + p_.absorption) {
-    const Entrance entrance = Entrance::of(frame, vertex);
-    const Departure& departure = entrance.departure;
+    const Departure& departure = vertex.departure;
+    const Vec3f normal = vertex.surface.basis.normal;
     const Vec3f to_viewer = vertex.surface.to_viewer;
-    normal_ = dot(entrance.normal, to_viewer) > 0 ? entrance.normal : departure.face_normal;
+    normal_ = dot(normal, to_viewer) > 0 ? normal : departure.face_normal;
     ray_ = {departure.position - departure.clearance,
             -refracted_towards(to_viewer, normal_, p_.ior)};
     leaving_ = Refraction<float>(p_.ior, dot(normal_, to_viewer)).transmittance;

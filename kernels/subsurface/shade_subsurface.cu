@@ -6,8 +6,7 @@ namespace shadekiln {
 
 void shade_subsurface(const Executor& executor, const ShadePass& pass, const Transport& transport,
                       uint32_t most_lights) {
-  constexpr size_t kTypicalRays = 32;
-  launch_paths<SubsurfacePath>(executor, pass, transport, kTypicalRays * (most_lights + 1));
+  launch_paths<SubsurfacePath>(executor, pass, transport, size_t{4} * (most_lights + 1));
 }
 
 }  // namespace shadekiln

@@ -1,4 +1,5 @@
 #include "kernels/exec/launch_pixels.h"
+#include "kernels/subsurface/boundary.h"
 #include "kernels/subsurface/passes.h"
 #include "kernels/subsurface/thickness.h"
 #include "kernels/trace/launch_tiles.h"
@@ -24,8 +25,9 @@ struct ThicknessPixel {
   SK_HD static float measure(const Frame* frame, Hit hit, const Vec2f& position) {
     const ImageSample center{position, kSubpixels};
     SlotStorage storage;
-    const PathVertex vertex =
-        PathVertex::at_end_of(*frame, camera_segment(*frame, hit, position), &center, storage);
+    const PathSegment segment = camera_segment(*frame, hit, position);
+    PathVertex vertex = PathVertex::at_end_of(*frame, segment, &center, storage);
+    move_to_entrance(frame, segment.hit.triangle, vertex);
     const Departure& departure = vertex.departure;
     for (uint32_t i = 0; i < frame->light_count; ++i) {
       if (frame->lights[i].type < LightType::kArea) {

@@ -21,7 +21,7 @@ struct TracePixel {
       const Frame frame = load(source);
       const RayHit hit = trace_ray(
           frame.bvh, {frame.rays.through(hits.position(layer, pixel), frame.orthographic)},
-          [&](const RayHit& found, const Ray& /*in_mesh*/) {
+          [&](const RayHit& found) {
             const Coverage coverage(source, found.instance, found.triangle);
             return !coverage.is_culled(found.front) && coverage.covers_sample(hits, layer, pixel);
           });

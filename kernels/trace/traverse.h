@@ -7,9 +7,6 @@ namespace shadekiln {
 
 inline constexpr int kNoInstance = -1;
 
-/// Which surfaces a ray meets, by whether the camera sees through them from behind.
-enum class Culled : uint8_t { kEither, kOnly, kNever };
-
 struct RayQuery {
   Ray ray;
   float from = 0;  ///< Hits lie strictly between these.
@@ -17,7 +14,6 @@ struct RayQuery {
   bool any_hit = false;             ///< Stop at the first hit found, which need not be the nearest.
   int only_instance = kNoInstance;  ///< If set, everything else is ignored.
   int ignored_instance = kNoInstance;
-  Culled culled = Culled::kEither;  ///< For the filter; traversal itself ignores it.
 };
 
 struct RayHit {
@@ -51,14 +47,11 @@ class TraversalStack {
   SK_HD void push(NodeRef node) { *top_++ = node; }
   SK_HD NodeRef pop() { return *--top_; }
 
-  /// Goes down towards the next leaf, nearer child first. Lanes wait here for each other, and then
-  /// test their triangles together (Aila and Laine 2009). They wait for a few steps only, so the
-  /// result may still be an inner node.
+  /// Goes down to the next leaf, nearer child first. Lanes wait here for each other, and then test
+  /// their triangles together (Aila and Laine 2009).
   SK_HD NodeRef descend(const BvhNode* nodes, NodeRef node, const BoxRay& ray, float from,
                         float to) {
-    constexpr int kMaxSteps = 4;
-    SK_NO_UNROLL
-    for (int step = 0; step < kMaxSteps && node >= 0; ++step) {
+    while (node >= 0) {
       const BvhNode pair = load(nodes + node);
       const float left = ray.entry(pair.left_box, from, to);
       const float right = ray.entry(pair.right_box, from, to);
@@ -74,7 +67,7 @@ class TraversalStack {
 };
 
 struct EveryHitCounts {
-  SK_HD bool operator()(const RayHit& /*hit*/, const Ray& /*in_mesh*/) const { return true; }
+  SK_HD bool operator()(const RayHit& /*hit*/) const { return true; }
 };
 
 /// The scene must have an instance.
@@ -95,12 +88,12 @@ SK_HD inline RayHit trace_ray(const SceneBvh& scene, const RayQuery& query,
 
   for (NodeRef node = tree.root;;) {
     node = stack.descend(tree.nodes, node, prepared, query.from, to);
-    if (node >= 0) continue;
+
     if (node == TraversalStack::kDone) return nearest;
     if (instance != kNoInstance && node != TraversalStack::kLeaveInstance) {
       const TriangleHit found = intersect_triangle(ray, prepared, load(tree.triangles + ~node));
       const RayHit hit{found.t, instance, static_cast<uint32_t>(~node), found.front};
-      if (hit.t > query.from && hit.t < query.to && is_nearer(hit, nearest) && counts(hit, ray)) {
+      if (hit.t > query.from && hit.t < query.to && is_nearer(hit, nearest) && counts(hit)) {
         nearest = hit;
         if (query.any_hit) return nearest;
         to = min(hit.t * (1 + 0x1p-17F), query.to);

@@ -76,6 +76,7 @@ TEST_P(Absorbing, HolesFlippedFacesAndOverlapsChangeNothing) {
   };
   for (const char* method : {"traced", "depth_map"}) {
     expect_thickness(with_back(""), method, 1);
+    expect_thickness(std::string(box).erase(box.find("f -4 -3 -2 -1"), 13), method, 1);
     expect_thickness(with_back("f -8 -7 -6 -5"), method, 1);
     expect_thickness(box + box, method, 1);
     expect_thickness(slabs_obj({{0.5, -0.5}}), method, 1);
@@ -85,6 +86,18 @@ TEST_P(Absorbing, HolesFlippedFacesAndOverlapsChangeNothing) {
   std::vector<std::pair<double, double>> many;
   for (int i = 0; i < 20; ++i) many.emplace_back(0.05 * i - 0.5, 0.05 * i - 0.48);
   expect_thickness(slabs_obj(many), "traced", 0.4);
+}
+
+TEST_P(Absorbing, OnlyLightThatCouldNotBeSeenIsGivenUp) {
+  for (const double depth : {0.02, 0.1, 0.3}) {
+    write("slab.obj", slabs_obj({{0, depth}}));
+    const Picture picture = render(square_image(4) + R"(
+objects: [{mesh: slab.obj, material: {model: translucent, albedo: 1, translucency: 1, extinction: [100, 120, 140]}}]
+lights: [{type: directional, from: [0, 0, -1]}]
+cameras: [{ortho_height: 1}])");
+    EXPECT_TRUE(
+        is_near(picture.mean_radiance(), glm::exp(-Vec3d(100, 120, 140) * depth), 1e-10, 0.01));
+  }
 }
 
 TEST_P(Absorbing, PointAndSpotLightsMeasureAlongTheirOwnRays) {
