@@ -35,7 +35,8 @@ def medium(material: Json) -> Json:
     extinction = np.add(material["scattering"], material["absorption"])
     return {
         "type": "homogeneous",
-        "sigma_t": rgb(extinction.tolist()),
+        "sigma_t": rgb((extinction / extinction.max()).tolist()),
+        "scale": float(extinction.max()),
         "albedo": rgb((material["scattering"] / extinction).tolist()),
         "phase": {"type": "hg", "g": material["g"]},
     }

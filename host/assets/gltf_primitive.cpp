@@ -10,6 +10,16 @@ namespace {
 /// The attributes that shape or colour a surface.
 bool is_used(const std::string& attribute) { return !attribute.starts_with('_'); }
 
+double largest_of(draco::DataType type) {
+  switch (type) {
+    case draco::DT_INT8: return INT8_MAX;
+    case draco::DT_UINT8: return UINT8_MAX;
+    case draco::DT_INT16: return INT16_MAX;
+    case draco::DT_UINT16: return UINT16_MAX;
+    default: return 1;
+  }
+}
+
 void read_draco(GltfFile& file, const Json& primitive, const Json& draco_part,
                 std::map<std::string, GltfValues>& arrays) {
   const std::string_view bytes = file.buffer_view(draco_part.at("bufferView"));
@@ -32,13 +42,7 @@ void read_draco(GltfFile& file, const Json& primitive, const Json& draco_part,
     const bool scaled =
         !attribute->normalized() &&
         file.item("accessors", primitive.at("attributes").at(name)).value("normalized", false);
-    const draco::DataType type = attribute->data_type();
-    const double largest = !scaled                    ? 1
-                           : type == draco::DT_INT8   ? 127
-                           : type == draco::DT_UINT8  ? 255
-                           : type == draco::DT_INT16  ? 32767
-                           : type == draco::DT_UINT16 ? 65535
-                                                      : 1;
+    const double largest = scaled ? largest_of(attribute->data_type()) : 1;
     GltfValues& values = arrays[name] = {clamp<size_t>(attribute->num_components(), 1, 4), {}};
     for (draco::PointIndex point(0); point < mesh.num_points(); ++point) {
       std::array<float, 4> value{};

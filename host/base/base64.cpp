@@ -4,9 +4,14 @@
 
 namespace shadekiln {
 
+namespace {
+
+constexpr std::string_view kDigits =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+}  // namespace
+
 std::string encode_base64(std::string_view bytes) {
-  constexpr std::string_view kDigits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::string text;
   for (size_t i = 0; i < bytes.size(); i += 3) {
     uint32_t bits = 0;
@@ -24,13 +29,8 @@ std::string decode_base64(std::string_view text) {
   uint32_t count = 0;
   for (const char c : text) {
     if (c == '=' || c == ' ' || c == '\n' || c == '\r') continue;
-    const int value = c >= 'A' && c <= 'Z'   ? c - 'A'
-                      : c >= 'a' && c <= 'z' ? c - 'a' + 26
-                      : c >= '0' && c <= '9' ? c - '0' + 52
-                      : c == '+' || c == '-' ? 62
-                      : c == '/' || c == '_' ? 63
-                                             : -1;
-    if (value < 0) throw InputError("its base64 data is damaged");
+    const size_t value = kDigits.find(c == '-' ? '+' : c == '_' ? '/' : c);
+    if (value == std::string_view::npos) throw InputError("its base64 data is damaged");
     bits = bits << 6U | value;
     count += 6;
     if (count >= 8) bytes.push_back(static_cast<char>(bits >> (count -= 8)));

@@ -80,8 +80,9 @@ RenderReport render(const RenderArguments& arguments, const Job& job, const Shar
   }
   writer.finish();
   const std::filesystem::path sheet = std::filesystem::path(arguments.output) / "sheet.png";
-  if (job.sheet() && shard.index == 0 && (report.rendered > 0 || !exists(sheet)))
-    replace_file(sheet, make_contact_sheet(job, renderer));
+  const std::optional<SheetSpec>& spec = job.sheet();
+  if (spec && shard.index == 0 && (report.rendered > 0 || !exists(sheet)))
+    replace_file(sheet, make_contact_sheet(job, *spec, renderer));
   return report;
 }
 

@@ -72,7 +72,8 @@ class DatasetChecker {
   }
 
   void check_file(const Json& entry, const std::string& name) {
-    if (checksum_of(dataset_.read(entry, name)) == entry.at("xxh3").at(name)) return;
+    if (checksum_of(dataset_.read(entry, name)) == entry.at("xxh3").at(name).get<std::string>())
+      return;
     note(fmt::format("{}{} is cut short or altered", dataset_.container_of(entry, name).string(),
                      entry.contains("tar") ? ": " + entry["files"][name].get<std::string>() : ""));
   }

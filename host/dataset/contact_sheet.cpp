@@ -145,8 +145,8 @@ class SheetSink final : public FrameSink {
 
 }  // namespace
 
-std::string make_contact_sheet(const Job& job, Renderer& renderer) {
-  SheetSink sheet(job, job.sheet().value());
+std::string make_contact_sheet(const Job& job, const SheetSpec& spec, Renderer& renderer) {
+  SheetSink sheet(job, spec);
   renderer.run(sheet, sheet.selection());
   return sheet.png();
 }

@@ -41,7 +41,8 @@ DatasetWriter::DatasetWriter(const fs::path& folder, const Job& job, const Devic
     const OutputFile lock = claim_folder(folder, job, device, options);
     take_over_shard(options.layout == "webdataset");
   }
-  earlier_.emplace(folder).manifests().for_each([&](const Json& entry, Manifests::Place place) {
+  earlier_ = std::make_unique<Manifests>(folder);
+  earlier_->for_each([&](const Json& entry, Manifests::Place place) {
     listed_[hash_bytes(entry["key"].get<std::string>())] = place;
   });
 }
@@ -67,7 +68,8 @@ void DatasetWriter::take_over_shard(bool uses_tar) {
     remove(other.skipped());
   }
   if (uses_tar) tars_.emplace(shard_);
-  manifest_.emplace(shard_.manifest(), OutputFile::Mode::kAppend).lock();
+  manifest_ = std::make_unique<OutputFile>(shard_.manifest(), OutputFile::Mode::kAppend);
+  manifest_->lock();
 }
 
 std::function<bool(uint64_t)> DatasetWriter::finished_views(const Variant& variant) {
@@ -75,7 +77,7 @@ std::function<bool(uint64_t)> DatasetWriter::finished_views(const Variant& varia
   return [this, prefix = job_.key_prefix(variant)](uint64_t view) {
     const auto found = listed_.find(hash_bytes(frame_key(prefix, view)));
     if (found == listed_.end() || tars_) return found != listed_.end();
-    const Json entry = earlier_->manifests().at(found->second);
+    const Json entry = earlier_->at(found->second);
     return std::ranges::all_of(entry.at("files"), [&](const Json& file) {
       return fs::exists(shard_.folder / file.get<std::string>());
     });

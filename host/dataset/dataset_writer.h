@@ -39,8 +39,8 @@ class DatasetWriter final : public FrameSink {
   const Job& job_;
   std::unique_ptr<Layout> layout_;
   std::optional<TarShards> tars_;
-  std::optional<OutputFile> manifest_;  ///< Its lock says that this shard is running.
-  std::optional<DatasetReader> earlier_;
+  std::unique_ptr<OutputFile> manifest_;  ///< Its lock says that this shard is running.
+  std::unique_ptr<Manifests> earlier_;
   std::unordered_map<uint64_t, Manifests::Place>
       listed_;  ///< By earlier runs; by the hashes of their keys
   std::map<std::filesystem::path, Json> skipped_;

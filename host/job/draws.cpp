@@ -39,7 +39,7 @@ class DrawFinder {
   explicit DrawFinder(std::filesystem::path base) : base_(std::move(base)) {}
 
   void search(Node& node, const std::string& key) {
-    const auto name = std::ranges::find_if(
+    const auto* name = std::ranges::find_if(
         kDrawNames, [&](std::string_view word) { return node.find(word) != nullptr; });
     if (name != kDrawNames.end())
       add(node, read(node, key, static_cast<DrawKind>(name - kDrawNames.begin())));

@@ -160,11 +160,12 @@ void Job::set_output(const OutputSpec& spec) {
 }
 
 const std::string& Job::split_of(const Variant& variant, uint64_t view) const {
+  if (!split_) throw std::logic_error("the job has no split");
   const auto asset = std::ranges::find_if(variant.scene.objects, &ObjectSpec::is_swept_asset);
   if (asset != variant.scene.objects.end())
-    return split_.value().by_key(hash_bytes(asset->mesh_name, seed_));
-  return repeats_ > 1 ? split_.value().by_view(variant.repeat, repeats_)
-                      : split_.value().by_view(view, view_count_);
+    return split_->by_key(hash_bytes(asset->mesh_name, seed_));
+  return repeats_ > 1 ? split_->by_view(variant.repeat, repeats_)
+                      : split_->by_view(view, view_count_);
 }
 
 SceneSpec Job::read(const std::vector<size_t>& steps, Drawer& drawer) const {

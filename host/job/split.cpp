@@ -34,7 +34,8 @@ Split Split::read(const Value& value) {
 const std::string& Split::by_key(uint64_t key) const {
   double rest = uniform_of(key, 0);
   for (const auto& [name, share] : shares_) {
-    if ((rest -= share) < 0) return name;
+    if (rest < share) return name;
+    rest -= share;
   }
   return shares_.front().first;
 }

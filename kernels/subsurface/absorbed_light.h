@@ -63,7 +63,7 @@ SK_HD inline Rgbf absorbed_light(const Frame* frame, const Transport& transport,
     if (!(max_component(light) > 0)) continue;
     const RayQuery to_others{.ray = {vertex.departure.above(arrival.direction), arrival.direction},
                              .ignored_instance = vertex.departure.instance};
-    if (!casts_shadows(frame, i, transport.shadows) ||
+    if (frame->instance_count == 1 || !casts_shadows(frame, i, transport.shadows) ||
         !is_blocked(frame, vertex.departure, to_others, arrival.distance))
       sum += light;
   }

@@ -23,7 +23,7 @@ SK_HD inline bool read_irradiance(const Frame* frame, const PathSegment& segment
   for (int i = 0; i < 4; ++i) {
     const Vec2f place = low + Vec2f(i % 2, i / 2);
     const Vec2i texel = glm::clamp(Vec2i(place), 0, atlas.side - 1);
-    const IrradianceTexel found = load(interior.irradiance + texel.y * atlas.side + texel.x);
+    const IrradianceTexel found = load(interior.irradiance + (texel.y * atlas.side + texel.x));
     const Vec2f weight = 1.0F - glm::abs(corner - place);
     if (found.chart == face.chart) sum += Vec4f(found.irradiance, 1) * (weight.x * weight.y);
   }

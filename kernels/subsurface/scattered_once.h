@@ -33,7 +33,7 @@ class ScatteredOnce {
     // The floor keeps a clear channel's steps evenly spread.
     const Rgbf rate = glm::max(extinction_, 0.01F / exit->t);
     const Rgbf stopped = 1.0F - decayed(rate, exit->t);
-    const int steps = static_cast<int>(p_.steps + 0.5F);
+    const int steps = static_cast<int>(p_.steps);
     const Vec2f u = sampler.next_2d();
     Rgbf sum(0);
     SK_NO_UNROLL

@@ -11,7 +11,7 @@ SK_HD inline float depth_below(const DepthMap& map, const Vec3f& point) {
   const Vec3f place = map.project(point);
   const Vec2f corner = glm::clamp(Vec2f(place) - 0.5F, 0.0F, DepthMap::kSide - 1.001F);
   const Vec2f weight = corner - glm::floor(corner);
-  const float* texel = map.texels + Vec2i(corner).y * DepthMap::kSide + Vec2i(corner).x;
+  const float* texel = map.texels + (Vec2i(corner).y * DepthMap::kSide + Vec2i(corner).x);
   Vec4f stored(texel[0], texel[1], texel[DepthMap::kSide], texel[DepthMap::kSide + 1]);
   const float nearest = min(min(stored.x, stored.y), min(stored.z, stored.w));
   if (nearest == DepthMap::kEmpty) return 0;

@@ -15,8 +15,8 @@ namespace {
 class Fuzz : public ScratchTest {
  protected:
   /// Any exception but InputError fails the test, and so does any report of a sanitizer.
-  void run(const std::function<std::string()>& damaged,
-           const std::function<void(const std::string&)>& parse) {
+  static void run(const std::function<std::string()>& damaged,
+                  const std::function<void(const std::string&)>& parse) {
     const char* asked = std::getenv("SHADEKILN_FUZZ_ROUNDS");
     const int64_t rounds = parse_integer(asked != nullptr ? asked : "").value_or(300);
     int accepted = 0;
