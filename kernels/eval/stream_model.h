@@ -15,12 +15,22 @@ SK_HD inline Vec3<T> call_model(const ParametersOf<Model, T>& p, const Vec3<T>& 
   else return Vec3<T>(Model::distribution(p, first));
 }
 
-/// Each lane takes `Width` neighbouring scalars from every plane.
+/// Each lane takes `Width` neighbouring scalars from every plane, several times over. What depends
+/// only on the parameters is then done once for them all, and a turn's loads overlap the last one's
+/// work.
 template <class Model, ModelFunction Function, class T, int Width>
 struct StreamModel {
   struct alignas(sizeof(T) * Width) Pack {
     T values[Width];
   };
+
+  struct Inputs {
+    Pack a[3];
+    Pack b[3];
+  };
+
+  static constexpr size_t kTurns = 8;
+  static constexpr size_t kGroup = 256;  ///< Lanes whose packs lie side by side
 
   ParametersOf<Model, T> parameters;
   const Pack* first;
@@ -28,14 +38,30 @@ struct StreamModel {
   Pack* result;
   size_t packs;  ///< In one plane
 
-  SK_HD void operator()(size_t index) const {
-    Pack a[3];
-    Pack b[3];
-    Pack out[3];
-    for (int axis = 0; axis < 3; ++axis) {
-      a[axis] = first[axis * packs + index];
-      b[axis] = second[axis * packs + index];
+  SK_HD void operator()(size_t lane) const {
+    size_t index = lane / kGroup * kGroup * kTurns + lane % kGroup;
+    const size_t end = min(index + kGroup * kTurns, packs);
+    if (index >= end) return;
+    Inputs next = read(index);
+    SK_NO_UNROLL
+    for (; index < end; index += kGroup) {
+      const Inputs inputs = next;
+      if (index + kGroup < end) next = read(index + kGroup);
+      write(index, inputs.a, inputs.b);
     }
+  }
+
+  [[nodiscard]] SK_HD Inputs read(size_t index) const {
+    Inputs inputs;
+    for (int axis = 0; axis < 3; ++axis) {
+      inputs.a[axis] = first[axis * packs + index];
+      inputs.b[axis] = second[axis * packs + index];
+    }
+    return inputs;
+  }
+
+  SK_HD void write(size_t index, const Pack* a, const Pack* b) const {
+    Pack out[3];
     SK_UNROLL
     for (int i = 0; i < Width; ++i) {
       const Vec3<T> value = call_model<Model, Function, T>(
@@ -55,7 +81,7 @@ void stream_model(const Executor& executor, const ModelCall& call) {
   using Pack = typename Kernel::Pack;
   const size_t packs = call.result.stride / Width / (std::same_as<T, Half2> ? 2 : 1);
   launch_each(
-      executor, packs,
+      executor, divide_rounding_up(packs, Kernel::kGroup * Kernel::kTurns) * Kernel::kGroup,
       Kernel{read_parameters<Model, T>(call.arguments.slots, call.arguments.table),
              static_cast<const Pack*>(call.first.data), static_cast<const Pack*>(call.second.data),
              static_cast<Pack*>(call.result.data), packs});

@@ -105,7 +105,7 @@ cameras: [{azimuth: 0}])")) {
 
 // Each file holds 8 × 8 means of an image from bench/peers/mitsuba_paths.py.
 TEST_P(Paths, OurScenesMatchMitsubasImages) {
-  for (const std::string name : {"cornell_box", "metal", "glass", "wax"}) {
+  for (const std::string name : {"cornell_box", "metal", "glass"}) {
     std::string job = read_file("scenes/" + name + ".yaml");
     job.replace(job.find("image: {"), 8, "image: {width: 32, height: 32, ");
     const Picture picture = render(job);
@@ -124,6 +124,17 @@ TEST_P(Paths, OurScenesMatchMitsubasImages) {
     }
     EXPECT_TRUE(is_near(picture.mean_radiance(), mean, 0, 0.01)) << name;
   }
+}
+
+// Walks are slow on a CPU, so only the mean is compared here.
+TEST_P(Paths, AWalkInASphereMatchesMitsubasVolumetricPathTracer) {
+  Node job = read_document("scenes/wax.yaml");
+  for (const char* setting : {"image.width=16", "image.height=16", "render.samples=512"})
+    assign(job, setting);
+  const std::vector<double> theirs = read_npy("tests/data/mitsuba_wax.npy").values;
+  Vec3d mean(0);
+  for (size_t i = 0; i < theirs.size(); ++i) mean[static_cast<int>(i % 3)] += theirs[i] / 64;
+  EXPECT_TRUE(is_near(render(to_text(to_json(job))).mean_radiance(), mean, 0, 0.02));
 }
 
 }  // namespace

@@ -10,9 +10,17 @@ namespace shadekiln {
 template <class T>
 SK_HD inline T beckmann_distribution(const Vec2<T>& alpha, const Vec3<T>& h) {
   const T z = nonzero(h.z);
-  const T slope_squared = square(h.x / alpha.x / z) + square(h.y / alpha.y / z);
-  const T k = exp(T(-0.5) * slope_squared) / (sqrt(alpha.x) * sqrt(alpha.y)) / z / z;
-  return where(h.z > T(0), clamped_distribution(k));
+  if constexpr (std::floating_point<T>) {
+    // One division serves, where 1 / z cannot overflow.
+    const T inverse = 1 / z;
+    const Vec2<T> slope = Vec2<T>(h) * (T(1) / alpha) * inverse;
+    const T scaled = exp(T(-0.5) * dot(slope, slope)) * (1 / sqrt(alpha.x * alpha.y));
+    return where(h.z > 0, clamped_distribution(scaled * inverse * inverse));
+  } else {
+    const T slope_squared = square(h.x / alpha.x / z) + square(h.y / alpha.y / z);
+    const T k = exp(T(-0.5) * slope_squared) / (sqrt(alpha.x) * sqrt(alpha.y)) / z / z;
+    return where(h.z > T(0), clamped_distribution(k));
+  }
 }
 
 /// The part of a symmetric groove's face with normal h that is seen from a direction at cosine μ to
