@@ -28,7 +28,8 @@ class MultiViewLayout : public Layout {
     const std::string folder =
         job.axes().empty() && job.variant_count() == 1 ? "" : frame.prefix + "/";
     entry["folder"] = folder;
-    if (job.split()) entry["split"] = job.split()->by_view(frame.frame().view, job.view_count());
+    if (const std::optional<Split>& split = job.split())
+      entry["split"] = split->by_view(frame.frame().view, job.view_count());
     return output_files(frame, entry, [&](const OutputSpec& spec) {
       return fmt::format("{}{}/{:04}", folder, spec.output == Output::kRgb ? "images" : spec.name(),
                          frame.frame().view);

@@ -15,7 +15,9 @@ Json opengl_pose(const Json& entry) {
 }
 
 void require_usual_splits(const Job& job, std::string_view format) {
-  for (const auto& [name, share] : job.split() ? job.split()->shares() : Split::Shares()) {
+  const std::optional<Split>& split = job.split();
+  if (!split) return;
+  for (const auto& [name, share] : split->shares()) {
     if (name != "train" && name != "val" && name != "test")
       throw InputError("--format {} has the splits train, val and test, and no '{}'", format, name);
   }

@@ -29,6 +29,7 @@ struct StreamModel {
     Pack b[3];
   };
 
+  static constexpr int kBlocksPerMultiprocessor = std::same_as<T, float> ? 3 : 1;
   static constexpr size_t kTurns = 8;
   static constexpr size_t kGroup = 256;  ///< Lanes whose packs lie side by side
 

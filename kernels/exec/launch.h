@@ -69,7 +69,6 @@ SK_HD inline bool in_any_lane(bool condition) {
 template <class Kernel>
 concept HasSharedMemory = requires { typename Kernel::Shared; };
 
-#ifdef __CUDACC__
 template <class Kernel>
 constexpr int blocks_per_multiprocessor() {
   if constexpr (requires { Kernel::kBlocksPerMultiprocessor; }) {
@@ -79,6 +78,7 @@ constexpr int blocks_per_multiprocessor() {
   }
 }
 
+#ifdef __CUDACC__
 template <class Kernel>
 __global__ void __launch_bounds__(Kernel::kLanes, blocks_per_multiprocessor<Kernel>())
     run_block(const __grid_constant__ Kernel kernel) {
@@ -141,6 +141,7 @@ void launch(const Executor& executor, Grid grid, const Kernel& kernel) {
 template <class Body>
 struct EachIndex {
   static constexpr int kLanes = 256;
+  static constexpr int kBlocksPerMultiprocessor = blocks_per_multiprocessor<Body>();
   Body body;
   size_t count;
 

@@ -148,6 +148,21 @@ SK_HD inline T cos_pi(T x) {
   return apply([](auto a) { return sin_pi(static_cast<decltype(a)>(0.5) - std::abs(a)); }, x);
 }
 
+/// 1 / x for an x that is known to be normal, which spares a GPU the scaling that a division does.
+template <class T>
+SK_HD inline T reciprocal(T x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::same_as<T, float>) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+  } else {
+    return T(1) / x;
+  }
+#else
+  return T(1) / x;
+#endif
+}
+
 template <class T>
 SK_HD inline T square(T x) {
   return x * x;

@@ -12,7 +12,7 @@ SK_HD inline T beckmann_distribution(const Vec2<T>& alpha, const Vec3<T>& h) {
   const T z = nonzero(h.z);
   if constexpr (std::floating_point<T>) {
     // One division serves, where 1 / z cannot overflow.
-    const T inverse = 1 / z;
+    const T inverse = reciprocal(z);
     const Vec2<T> slope = Vec2<T>(h) * (T(1) / alpha) * inverse;
     const T scaled = exp(T(-0.5) * dot(slope, slope)) * (1 / sqrt(alpha.x * alpha.y));
     return where(h.z > 0, clamped_distribution(scaled * inverse * inverse));

@@ -28,6 +28,29 @@ SK_HD inline T schlick_complement(T cosine) {
   return cosine * (T(1) + x * (T(1) + x) * (T(1) + square(x)));
 }
 
+/// Over the two polarisations, from the cosines on both sides.
+template <class T>
+SK_HD inline T mean_reflectance(T n, T contrast, T cosine, T sine_squared, T refracted) {
+  if constexpr (std::floating_point<T>) {
+    // These have the range for one division to serve both. What underflows is grazing, where F
+    // is 1.
+    const T across = square(n * cosine + refracted);
+    const T along = square(cosine + n * refracted);
+    const T product = across * along;
+    const T scale = contrast * reciprocal(product);
+    const T reflected =
+        T(0.5) * (square(scale * along) +
+                  square(scale * across * (square(cosine) - square(n) * sine_squared)));
+    return product > T(1e-30) ? min(reflected, T(1)) : T(1);
+  } else {
+    const T across = contrast / nonzero(square(n * cosine + refracted));
+    const T inverse_sum = finite(T(1) / (cosine + n * refracted));
+    const T along = contrast * inverse_sum *
+                    (cosine * (cosine * inverse_sum) - n * sine_squared * (n * inverse_sum));
+    return min(T(0.5) * (square(across) + square(along)), T(1));
+  }
+}
+
 /// Exact, for unpolarised light at a dielectric. `n` is the incident side's index over the far
 /// side's, and `contrast` is 1 - n². The usual differences of cosines are multiplied out into that
 /// factor, so that a weak boundary loses no digits. Returns 1 under total internal reflection.
@@ -38,11 +61,7 @@ SK_HD inline T fresnel_dielectric(T n, T contrast, T cosine) {
   const T refracted_squared =
       select(contrast < T(0), T(1) - square(n) * sine_squared, contrast + square(n * cosine));
   const T refracted = sqrt(positive(refracted_squared));
-  const T across = contrast / nonzero(square(n * cosine + refracted));
-  const T inverse_sum = finite(T(1) / (cosine + n * refracted));
-  const T along = contrast * inverse_sum *
-                  (cosine * (cosine * inverse_sum) - n * sine_squared * (n * inverse_sum));
-  const T reflected = min(T(0.5) * (square(across) + square(along)), T(1));
+  const T reflected = mean_reflectance(n, contrast, cosine, sine_squared, refracted);
   return where(abs(contrast) > T(0),
                select(refracted_squared > T(0) && cosine > T(0), reflected, T(1)));
 }
