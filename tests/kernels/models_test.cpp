@@ -80,6 +80,11 @@ TEST_P(Models, AreFiniteAndNonNegativeAtEveryExtreme) {
   }
 }
 
+TEST_P(Models, BeckmannHasNoFacetsOnTheHorizon) {
+  const Vectors grazing{{1, 0, 1e-39}};
+  EXPECT_EQ(eval("beckmann", {}, Precision::kF32, grazing, grazing)[0], Vec3d(0));
+}
+
 TEST_P(Models, ZeroToThePowerZeroIsOne) {
   // The mirror direction points away from the viewer, so r·v is clamped to 0.
   const Vectors l{unit(Vec3d(1, 0, 0.1))};

@@ -9,14 +9,14 @@ namespace shadekiln {
 /// underflow in f16 while D is still large.
 template <class T>
 SK_HD inline T beckmann_distribution(const Vec2<T>& alpha, const Vec3<T>& h) {
-  const T z = nonzero(h.z);
   if constexpr (std::floating_point<T>) {
     // One division serves, where 1 / z cannot overflow.
-    const T inverse = reciprocal(z);
+    const T inverse = reciprocal(max(h.z, T(1e-30)));
     const Vec2<T> slope = Vec2<T>(h) * (T(1) / alpha) * inverse;
     const T scaled = exp(T(-0.5) * dot(slope, slope)) * (1 / sqrt(alpha.x * alpha.y));
     return where(h.z > 0, clamped_distribution(scaled * inverse * inverse));
   } else {
+    const T z = nonzero(h.z);
     const T slope_squared = square(h.x / alpha.x / z) + square(h.y / alpha.y / z);
     const T k = exp(T(-0.5) * slope_squared) / (sqrt(alpha.x) * sqrt(alpha.y)) / z / z;
     return where(h.z > T(0), clamped_distribution(k));
