@@ -156,7 +156,7 @@ std::string_view GltfFile::buffer(const Json& index) {
 
 std::string_view GltfFile::slice(const Json& view) {
   return part_of(buffer(view.at("buffer")), whole_number_or(view, "byteOffset", 0),
-                 whole_number(view.at("byteLength")), "buffer " + to_text(view["buffer"]));
+                 whole_number(view.at("byteLength")), "buffer " + to_text(view.at("buffer")));
 }
 
 std::string_view GltfFile::buffer_view(const Json& index) {
