@@ -8,6 +8,8 @@ objects:
       model: {each: all, axis: model}
       albedo: [0.8, 0.36, 0.16]
       roughness: 0.4
+      scattering: 3  # Short walks
+      steps: 2
   - {shape: sphere, scale: 0.42, translate: [0.75, -0.5, 0.6], material: *swept}
   - {shape: cube, scale: 0.28, rotate: [0, 35, 0], translate: [-0.8, -0.64, 0.55], material: *swept}
 lights:

@@ -8,8 +8,6 @@
 namespace shadekiln {
 namespace {
 
-constexpr double kMaxFrames = 1e12;
-
 void refuse_sweeps_in(const Node& node) {
   if (node.kind == Node::Kind::kSweep || node.distribution)
     throw node.error("this cannot be swept or drawn");

@@ -85,15 +85,21 @@ Json matching_files(const std::string& key, const Value& each, const fs::path& b
 }
 
 /// Before any is made, so that a job past the limit is refused at once.
-void count_generated(const Node& node, size_t& total) {
+void count_generated(const Node& node, size_t& total, double& variants) {
+  const Node* each = node.find("each");
   for (const char* key : {"steps", "hemisphere"}) {
-    if (node.key == "each" && node.find(key) != nullptr)
-      total += Value(node).at(key).integer(1, kMaxGeneratedValues);
+    if (each == nullptr || each->find(key) == nullptr) continue;
+    const int64_t count = Value(*each).at(key).integer(1, kMaxGeneratedValues);
+    total += count;
+    if (node.find("axis") == nullptr) variants *= static_cast<double>(count);
   }
+  if (variants > kMaxFrames)
+    throw node.error(
+        fmt::format("the job has {:.3g} frames or more; the limit is {:g}", variants, kMaxFrames));
   if (total > kMaxGeneratedValues)
     throw node.error(fmt::format("the job's sweeps generate more than the limit of {} values",
                                  kMaxGeneratedValues));
-  for (const Node& child : node.children) count_generated(child, total);
+  for (const Node& child : node.children) count_generated(child, total, variants);
 }
 
 class SweepFinder {
@@ -193,7 +199,8 @@ std::vector<Node> named_values(Node& node, const std::string& key, const Value& 
 
 std::vector<Axis> expand_sweeps(Node& root, const fs::path& base) {
   size_t generated = 0;
-  count_generated(root, generated);
+  double variants = 1;
+  count_generated(root, generated, variants);
   SweepFinder finder(base);
   for (Node& child : root.children) finder.search(child, false);
   for (Axis& axis : finder.axes) hash_steps(axis);

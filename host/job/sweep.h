@@ -8,6 +8,8 @@
 
 namespace shadekiln {
 
+inline constexpr double kMaxFrames = 1e12;
+
 /// Sweeps that advance together.
 struct Axis {
   std::string name;

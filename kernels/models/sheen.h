@@ -65,13 +65,14 @@ struct Sheen {
       return T(rough) + T(smooth - rough) * smoothness;
     };
     const auto fit = [&](T x) {
-      return between(21.5473, 25.3245) /
-                 (T(1) + between(3.82987, 3.32435) * pow(x, between(0.19823, 0.16801))) +
+      return between(21.5473, 25.3245) *
+                 reciprocal(T(1) + between(3.82987, 3.32435) * pow(x, between(0.19823, 0.16801))) +
              between(-1.97760, -1.27393) * x + between(-4.32054, -4.85967);
     };
+    const T twice_at_half = T(2) * fit(T(0.5));
     const auto lambda = [&](T mu) {
       const T near_side = fit(min(mu, T(1) - mu));
-      return exp(mu < T(0.5) ? near_side : T(2) * fit(T(0.5)) - near_side);
+      return exp(mu < T(0.5) ? near_side : twice_at_half - near_side);
     };
     return T(0.25) / nonzero(mu_v * (T(1) + lambda(mu_l) + lambda(mu_v)));
   }
