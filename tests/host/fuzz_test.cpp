@@ -18,7 +18,7 @@ class Fuzz : public ScratchTest {
   static void run(const std::function<std::string()>& damaged,
                   const std::function<void(const std::string&)>& parse) {
     const char* asked = std::getenv("SHADEKILN_FUZZ_ROUNDS");
-    const int64_t rounds = parse_integer(asked != nullptr ? asked : "").value_or(100);
+    const int64_t rounds = parse_integer(asked != nullptr ? asked : "").value_or(300);
     int accepted = 0;
     for (int round = 0; round < rounds; ++round) {
       const std::string bytes = damaged();
