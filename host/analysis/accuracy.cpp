@@ -33,8 +33,7 @@ class Tally {
  public:
   Tally(ModelUnderTest& tested, Precision precision, bool against_same_precision)
       : model_(tested.model()),
-        row_{tested.device().id(), precision, against_same_precision,
-             kToleranceUlps * (precision == Precision::kF16 ? 1 : model_.info.error_growth)} {}
+        row_{tested.device().id(), precision, against_same_precision, kToleranceUlps} {}
 
   void add(const ModelInput& input, const Vec3d& result, const Vec3d& expected) {
     std::optional<ValueRange> range;

@@ -56,8 +56,14 @@ SK_HD inline T wrapped_pdf(const Vec3<T>& w) {
 /// that a large exponent needs (in f16 it steps from 1 to 0.9995), while sin² still has them.
 template <class T>
 SK_HD inline T cosine_power(T cosine, T sine_squared, T exponent) {
-  const T log_cosine = select(sine_squared < T(0.5), T(0.5) * log1p(-min(sine_squared, T(0.5))),
-                              log(nonzero(cosine)));
+  const auto logarithm = [](auto c, auto s) {
+    // One logarithm serves both. Near 1 it is corrected by what rounding took from 1 - sin².
+    using Real = decltype(c);
+    const Real rounded = 1 - s;
+    const Real whole = std::log(s < Real(0.5) ? rounded : c);
+    return s < Real(0.5) ? (whole + (1 - rounded - s) * reciprocal(rounded)) * Real(0.5) : whole;
+  };
+  const T log_cosine = apply(logarithm, nonzero(cosine), sine_squared);
   return select(exponent > T(0), where(cosine > T(0), exp(exponent * log_cosine)), T(1));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/models/support/charlie_masking.h"
 #include "kernels/models/support/ggx_terms.h"
 #include "kernels/models/support/model.h"
 
@@ -15,8 +16,6 @@ struct Sheen {
           "paper's fit of Λ",
       .citation = "Estevez and Kulla 2017, Production Friendly Microfacet Sheen BRDF",
       .laws = {.reciprocal = true},
-      // Λ is the exponential of a fit that reaches 20, and one ULP of 20 is 16 to 32 ULPs of Λ.
-      .error_growth = 8,
       .gain_is_small = true,
   };
   static constexpr std::array kParameters{kSpecular.with_meaning("C, the sheen's colour"),
@@ -60,21 +59,8 @@ struct Sheen {
  private:
   template <class T>
   SK_HD static T visibility_cosine(T alpha, T mu_l, T mu_v) {
-    const T smoothness = square(T(1) - alpha);
-    const auto between = [&](double rough, double smooth) {
-      return T(rough) + T(smooth - rough) * smoothness;
-    };
-    const auto fit = [&](T x) {
-      return between(21.5473, 25.3245) *
-                 reciprocal(T(1) + between(3.82987, 3.32435) * pow(x, between(0.19823, 0.16801))) +
-             between(-1.97760, -1.27393) * x + between(-4.32054, -4.85967);
-    };
-    const T twice_at_half = T(2) * fit(T(0.5));
-    const auto lambda = [&](T mu) {
-      const T near_side = fit(min(mu, T(1) - mu));
-      return exp(mu < T(0.5) ? near_side : twice_at_half - near_side);
-    };
-    return T(0.25) / nonzero(mu_v * (T(1) + lambda(mu_l) + lambda(mu_v)));
+    const CharlieMasking<T> masking(alpha);
+    return T(0.25) / nonzero(mu_v * (T(1) + masking.lambda(mu_l) + masking.lambda(mu_v)));
   }
 };
 

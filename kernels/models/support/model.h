@@ -39,9 +39,6 @@ struct ModelInfo {
   std::string_view formula;  ///< S = π × eval, in the notation of docs/models.md
   std::string_view citation;
   Laws laws{};
-  /// How many times more than other models its formula magnifies rounding in f32 and f64, if its
-  /// header can show that no rearrangement avoids it. `verify` allows for that, and says so.
-  double error_growth = 1;
   /// It may gain energy, but too little for paths to diverge, so it bounces as itself.
   bool gain_is_small = false;
   bool transmits = false;     ///< Light passes through it, and its normal points out of the object.
