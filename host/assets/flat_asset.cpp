@@ -17,7 +17,7 @@ auto members(ParameterValue& v) { return std::tie(v.constant, v.texture); }
 auto members(MaterialSpec& v) { return std::tie(v.model, v.values, v.multiplies_vertex_colors); }
 auto members(Clusters& v) { return std::tie(v.clusters, v.positions, v.triangles); }
 auto members(AssetExtras& v) {
-  return std::tie(v.cameras, v.lights, v.ignored, v.warnings, v.companions);
+  return std::tie(v.cameras, v.lights, v.ignored, v.warnings, v.companions, v.strokes);
 }
 auto members(Mesh& v) {
   return std::tie(v.vertices, v.tangents, v.colors, v.more_uvs, v.triangles, v.clusters, v.extent,

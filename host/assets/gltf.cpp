@@ -1,5 +1,7 @@
 // glTF 2.0: the default scene in its default pose, as one mesh.
 #include "host/assets/gltf_nodes.h"
+#include "host/assets/gltf_topology.h"
+#include "host/assets/strokes.h"
 #include "host/base/text.h"
 
 namespace shadekiln {
@@ -14,33 +16,10 @@ constexpr std::array<std::string_view, 13> kKnownExtensions{
     "KHR_materials_volume",       "KHR_mesh_quantization",
     "KHR_texture_transform"};
 
-enum PrimitiveMode : uint8_t { kTriangles = 4, kTriangleStrip, kTriangleFan };
-
 using Arrays = std::map<std::string, GltfValues>;
 
 const GltfValues* find_array(const Arrays& arrays, const std::string& name) {
   return arrays.contains(name) ? &arrays.at(name) : nullptr;
-}
-
-/// Three vertices for each triangle.
-std::vector<uint32_t> triangle_list(const Arrays& arrays, size_t mode) {
-  const size_t vertices = arrays.at("POSITION").count();
-  const GltfValues* indices = find_array(arrays, "indices");
-  std::vector<uint32_t> list;
-  const auto add = [&](size_t place) {
-    const double index = indices != nullptr ? indices->numbers[place] : static_cast<double>(place);
-    if (!(index >= 0 && index < static_cast<double>(vertices)))
-      throw InputError("index {} is out of bounds; its primitive has {} vertices", index, vertices);
-    list.push_back(static_cast<uint32_t>(index));
-  };
-  const size_t count = indices != nullptr ? indices->numbers.size() : vertices;
-  for (size_t i = 0; i + 2 < count; i += mode == kTriangles ? 3 : 1) {
-    const size_t swapped = mode == kTriangleStrip ? i % 2 : 0;
-    add(mode == kTriangleFan ? 0 : i);
-    add(i + 1 + swapped);
-    add(i + 2 - swapped);
-  }
-  return list;
 }
 
 /// Normals and tangents that are not finite count as missing.
@@ -58,6 +37,7 @@ class GltfReader {
       const Json& node = file_.item("nodes", index);
       if (node.contains("mesh")) add_node(node, nodes_.to_world(index));
     }
+    add_strokes(strokes_, mesh_);
     AssetExtras& extras = mesh_.extras;
     nodes_.add_cameras_and_lights(extras);
     extras.companions = file_.companions();
@@ -102,32 +82,49 @@ class GltfReader {
   void add_node(const Json& node, const glm::dmat4& to_world) {
     const Json& mesh = file_.item("meshes", node["mesh"]);
     for (const Json& primitive : mesh.at("primitives")) {
-      const size_t mode = whole_number_or(primitive, "mode", kTriangles);
-      if (mode > kTriangleFan) throw InputError("{} is not a primitive's mode", mode);
-      if (mode < kTriangles) mesh_.extras.ignored.emplace_back("points and lines");
-      if (mode < kTriangles || !primitive.at("attributes").contains("POSITION")) continue;
-
+      const size_t number = whole_number_or(primitive, "mode", 4);
+      if (number > 6) throw InputError("{} is not a primitive's mode", number);
+      const auto mode = static_cast<PrimitiveMode>(number);
+      const bool strokes = mode < PrimitiveMode::kTriangles;
+      if (!primitive.at("attributes").contains("POSITION")) continue;
       Arrays arrays = read_gltf_primitive(file_, primitive);
       morph(arrays, member(primitive, "targets"),
             member(node.contains("weights") ? node : mesh, "weights"));
-      const std::vector<uint32_t> triangles = triangle_list(arrays, mode);
+      const std::vector<uint32_t> list =
+          list_vertices(mode, find_array(arrays, "indices"), arrays.at("POSITION").count());
       if (primitive.contains("material")) (void)file_.item("materials", primitive["material"]);
       const auto material =
-          static_cast<uint32_t>(whole_number_or(primitive, "material", mesh_.materials.size() - 1));
+          static_cast<uint32_t>(whole_number_or(primitive, "material", first_uv_sets_.size() - 1));
 
       // A skinned mesh is placed by its joints alone.
       const bool skinned =
           node.contains("skin") && arrays.contains("JOINTS_0") && arrays.contains("WEIGHTS_0");
       const std::vector<glm::dmat4> placements =
           skinned ? std::vector<glm::dmat4>(1) : instances(node, to_world);
-      const size_t added =
-          max(triangles.size() / 3, arrays.at("POSITION").count() / 3) * placements.size();
-      if (max(mesh_.polygons.size(), mesh_.positions.size() / 3) + added > kMaxTriangles)
+      const size_t triangles = strokes ? list.size() / 2 * kTrianglesPerStroke : list.size() / 3;
+      const size_t added = max(triangles, arrays.at("POSITION").count() / 3) * placements.size();
+      const size_t held = max(mesh_.polygons.size() + strokes_.size() * kTrianglesPerStroke,
+                              mesh_.positions.size() / 3);
+      if (held + added > kMaxTriangles)
         throw InputError("with its instances it has more than {} triangles", kMaxTriangles);
-      for (const glm::dmat4& placement : placements)
-        add_primitive(arrays, triangles, material,
+      for (const glm::dmat4& placement : placements) {
+        const auto first = static_cast<uint32_t>(mesh_.positions.size());
+        add_primitive(arrays, strokes ? std::span<const uint32_t>() : list, material,
                       skinned ? skin(arrays, node["skin"]) : std::vector{placement});
+        for (size_t i = 0; strokes && i < list.size(); i += 2)
+          strokes_.push_back({first + list[i], first + list[i + 1],
+                              arrays.contains("NORMAL") ? material : unlit_copy_of(material)});
+      }
     }
+  }
+
+  /// For points and lines without normals, which the specification leaves unlit.
+  uint32_t unlit_copy_of(uint32_t material) {
+    const auto [found, added] = unlit_copies_.try_emplace(material, mesh_.materials.size());
+    if (added)
+      mesh_.materials.emplace_back(MaterialSpec(mesh_.materials[material])).model =
+          &find_model("unlit");
+    return found->second;
   }
 
   void morph(Arrays& arrays, const Json& targets, const Json& weights) {
@@ -199,8 +196,8 @@ class GltfReader {
   }
 
   /// `transforms` has one for each vertex, or one for all.
-  void add_primitive(const Arrays& arrays, const std::vector<uint32_t>& triangles,
-                     uint32_t material, const std::vector<glm::dmat4>& transforms) {
+  void add_primitive(const Arrays& arrays, std::span<const uint32_t> triangles, uint32_t material,
+                     const std::vector<glm::dmat4>& transforms) {
     const auto first = static_cast<uint32_t>(mesh_.positions.size());
     const auto transform_of = [&](size_t vertex) -> const glm::dmat4& {
       return transforms[min(vertex, transforms.size() - 1)];
@@ -270,6 +267,8 @@ class GltfReader {
   GltfFile file_;
   GltfNodes nodes_;
   MeshSource mesh_;
+  std::vector<Stroke> strokes_;
+  std::map<uint32_t, uint32_t> unlit_copies_;
   std::vector<int> first_uv_sets_;  ///< For each material, the file's set that becomes set 0
 };
 

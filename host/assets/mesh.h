@@ -28,6 +28,11 @@ struct Mesh {
   std::vector<MaterialSpec> materials;
   std::vector<SourceImage> images;
   AssetExtras extras;
+
+  /// Its triangles and their box, without the solids that stand for points and lines.
+  [[nodiscard]] StrokeSummary as_in_file() const {
+    return extras.strokes.value_or(StrokeSummary{0, 0, triangles.size(), extent.low, extent.high});
+  }
 };
 
 /// Throws InputError, without a file's name.

@@ -36,6 +36,15 @@ struct AssetCamera {
   double half_height;  ///< A length if it is orthographic, else a tangent
 };
 
+/// How many points and lines an asset has, and what it is without them.
+struct StrokeSummary {
+  size_t points;
+  size_t lines;
+  size_t other_triangles;
+  Vec3d low;  ///< The box of those triangles, or of the points and lines if there are none
+  Vec3d high;
+};
+
 /// What an asset holds beside its surface.
 struct AssetExtras {
   std::vector<AssetCamera> cameras;
@@ -43,6 +52,7 @@ struct AssetExtras {
   std::vector<std::string> ignored;  ///< The extensions and features that it uses and we do not
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> companions;  ///< The other files that it names
+  std::optional<StrokeSummary> strokes{};
 };
 
 /// An image inside an asset's file, or one made from such.

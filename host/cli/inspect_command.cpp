@@ -23,12 +23,21 @@ Json describe_asset(const LoadedAsset& asset) {
     if (texture.error.empty()) textures.push_back({texture.size.x, texture.size.y});
     else warnings.push_back(texture.error);
   }
-  return {{"triangles", mesh.triangles.size()},    {"vertices", mesh.vertices.size()},
-          {"bbox_min", as_list(mesh.extent.low)},  {"bbox_max", as_list(mesh.extent.high)},
-          {"materials", materials.size()},         {"textures", textures},
-          {"has_uvs", !mesh.tangents.empty()},     {"has_colors", !mesh.colors.empty()},
-          {"cameras", mesh.extras.cameras.size()}, {"lights", mesh.extras.lights.size()},
-          {"ignored", mesh.extras.ignored},        {"warnings", warnings}};
+  const StrokeSummary parts = mesh.as_in_file();
+  return {{"triangles", parts.other_triangles},
+          {"points", parts.points},
+          {"lines", parts.lines},
+          {"vertices", mesh.vertices.size()},
+          {"bbox_min", as_list(parts.low)},
+          {"bbox_max", as_list(parts.high)},
+          {"materials", materials.size()},
+          {"textures", textures},
+          {"has_uvs", !mesh.tangents.empty()},
+          {"has_colors", !mesh.colors.empty()},
+          {"cameras", mesh.extras.cameras.size()},
+          {"lights", mesh.extras.lights.size()},
+          {"ignored", mesh.extras.ignored},
+          {"warnings", warnings}};
 }
 
 void run(const InspectArguments& arguments) {

@@ -60,10 +60,20 @@ TEST_F(GltfGeometry, StripsFansAndListsWithoutIndices) {
   file.primitive()["mode"] = 5;
   file.primitive()["indices"] = file.accessor<uint8_t>("SCALAR", 5121, {0, 1, 3, 2});
   expect_facing({0, 0, 1});
-  Json lines = file.primitive();
-  lines["mode"] = 1;
-  file.root["meshes"][0]["primitives"].push_back(lines);
-  EXPECT_THAT(load().extras.ignored, testing::ElementsAre("points and lines"));
+}
+
+TEST_F(GltfGeometry, PointsAndLinesAreCountedApartFromTriangles) {
+  Json strokes = file.primitive();
+  strokes.erase("indices");
+  file.root["meshes"][0]["primitives"].push_back(strokes);
+  using Counts = std::array<size_t, 3>;
+  for (const auto& [mode, counts] :
+       std::map<int, Counts>{{0, {4, 0, 2}}, {1, {0, 2, 2}}, {2, {0, 4, 2}}, {3, {0, 3, 2}}}) {
+    file.root["meshes"][0]["primitives"][1]["mode"] = mode;
+    const StrokeSummary parts = load().as_in_file();
+    EXPECT_EQ((Counts{parts.points, parts.lines, parts.other_triangles}), counts) << mode;
+    EXPECT_EQ(parts.high, Vec3d(1, 1, 0));
+  }
 }
 
 TEST_F(GltfGeometry, InterleavedQuantisedAndSparseAccessors) {

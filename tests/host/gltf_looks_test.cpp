@@ -51,6 +51,26 @@ TEST_P(GltfLooks, TexturesHangFromTheirTopLeftAndMultiplyFactorsAndColors) {
       is_near(look("", "material: {model: lambert}").radiance({6, 6}), {0.5, 0.25, 1}, 1e-6));
 }
 
+TEST_P(GltfLooks, PointsAndLinesAreThinAndUnlit) {
+  // The centres of the pixels (1, 1), (6, 1), (6, 6) and (1, 6).
+  const float at = 0.625F;
+  file.set("POSITION", file.floats("VEC3", {-at, at, 0, at, at, 0, at, -at, 0, -at, -at, 0}));
+  file.primitive().erase("indices");
+  pbr()["baseColorFactor"] = {0, 1, 0, 1};
+  const auto lit_in_mode = [&](int mode, const std::vector<Vec2i>& pixels) {
+    file.primitive()["mode"] = mode;
+    const Picture picture = look("lights=[]");
+    std::string lit;
+    for (const Vec2i& pixel : pixels) lit += picture.radiance(pixel) == green ? '#' : '.';
+    return lit;
+  };
+  const std::vector<Vec2i> sides_and_middle{{3, 1}, {6, 3}, {3, 6}, {1, 3}, {3, 3}};
+  EXPECT_EQ(lit_in_mode(0, {{1, 1}, {6, 1}, {6, 6}, {1, 6}, {3, 1}}), "####.");
+  EXPECT_EQ(lit_in_mode(1, sides_and_middle), "#.#..");
+  EXPECT_EQ(lit_in_mode(2, sides_and_middle), "####.");
+  EXPECT_EQ(lit_in_mode(3, sides_and_middle), "###..");
+}
+
 TEST_P(GltfLooks, SamplersTransformsAndUvSets) {
   const auto shifted = [&](int wrap) {
     set_color_texture(file.texture(2, kRedGreenBlueWhite, {{"wrapS", wrap}}));

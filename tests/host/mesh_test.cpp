@@ -225,9 +225,9 @@ TEST(RealMeshes, HaveTheirPublishedCountsAndBounds) {
       const Json& box = item.value().value("default_pose_single_reader", item.value());
       return Vec3d(box[key][0], box[key][1], box[key][2]);
     };
-    EXPECT_EQ(mesh.triangles.size(), item.value()["triangles"]) << item.key();
-    EXPECT_TRUE(is_near(mesh.extent.low, corner("bbox_min"), tolerance)) << item.key();
-    EXPECT_TRUE(is_near(mesh.extent.high, corner("bbox_max"), tolerance)) << item.key();
+    EXPECT_EQ(mesh.as_in_file().other_triangles, item.value()["triangles"]) << item.key();
+    EXPECT_TRUE(is_near(mesh.as_in_file().low, corner("bbox_min"), tolerance)) << item.key();
+    EXPECT_TRUE(is_near(mesh.as_in_file().high, corner("bbox_max"), tolerance)) << item.key();
     ++checked;
   }
   EXPECT_GE(checked, 46);
