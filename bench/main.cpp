@@ -101,6 +101,8 @@ int main(int argc, char** argv) {
     shadekiln::register_subsurface();
     shadekiln::register_tracing();
     shadekiln::register_views();
+    shadekiln::register_light_sweep();
+    shadekiln::register_png_baseline();
     benchmark::RunSpecifiedBenchmarks();
   } catch (const std::exception& error) {
     (void)std::fprintf(stderr, "error: %s\n", error.what());

@@ -110,7 +110,7 @@ lights:
     Staging staging;
     const PackedBatch packed = pack_batch(batch, device, staging);
     const size_t pixels = packed.view.pixel_index(packed.view.frame_count, {0, 0});
-    std::byte* memory = bench_memory(device, 4 * (pixels + raster_scratch_size(packed.meshes[0])));
+    std::byte* memory = bench_memory(device, 4 * (pixels + raster_scratch_size(packed.groups[0])));
     HitStorage storage;
     const std::unique_ptr<Queue> queue = device.make_queue();
     storage.reserve(device, *queue, packed.view.size, packed.view.frame_count, 1);
@@ -123,9 +123,8 @@ lights:
 
                          .sample_spacing = kSubpixels};
     staging.upload(*queue);
-    rasterize(queue->executor(), packed.meshes[0], pass.hits,
+    rasterize(queue->executor(), packed.groups[0], pass.hits,
               reinterpret_cast<uint32_t*>(memory) + pixels);
-    list_touched_tiles(queue->executor(), pass.hits, packed.view.frame_count);
 
     const double evaluations = 3 * covered_pixels(*queue, pass.hits.hits, pixels);
     if (whole_job) {
@@ -136,7 +135,7 @@ lights:
     }
     // The general kernel, which exists at every precision.
     time_kernel(state, *queue, evaluations,
-                [&](const Executor& executor) { shade(executor, pass, precision, true); });
+                [&](const Executor& executor) { shade(executor, pass, precision); });
     state.counters["frames_per_second"] = {static_cast<double>(packed.view.frame_count),
                                            benchmark::Counter::kIsIterationInvariantRate};
   }

@@ -47,5 +47,7 @@ void register_models();
 void register_subsurface();
 void register_tracing();
 void register_views();
+void register_light_sweep();
+void register_png_baseline();
 
 }  // namespace shadekiln

@@ -21,4 +21,20 @@ void register_views() {
   }
 }
 
+void register_light_sweep() {
+  constexpr int kFrames = 96;
+  for (const bool sweeps_lights : {false, true}) {
+    register_on_devices(sweeps_lights ? "sweep/lights" : "sweep/views", [=](benchmark::State& state,
+                                                                            Device& device) {
+      time_job(state, device,
+               job_from(views_yaml,
+                        {"objects.0.mesh=" + to_text(workload_mesh("bunny16").string()),
+                         fmt::format("cameras.0.sphere={}", sweeps_lights ? 1 : kFrames),
+                         sweeps_lights
+                             ? fmt::format("lights.0.from={{each: {{hemisphere: {}}}}}", kFrames)
+                             : "lights.0.from=[1, 1, 1]"}));
+    });
+  }
+}
+
 }  // namespace shadekiln

@@ -6,6 +6,8 @@ file(CONFIGURE OUTPUT generated/model_headers.h CONTENT "#pragma once\n${model_i
 
 add_library(shadekiln_kernels STATIC exec/cpu_threads.cpp)
 shadekiln_kernel_sources(shadekiln_kernels
+  encode/png.cu
+  encode/quantize.cu
   eval/ggx_forms.cu
   eval/model_kernels.cu
   exec/primitives.cu
@@ -14,7 +16,9 @@ shadekiln_kernel_sources(shadekiln_kernels
   shade/labels.cu
   shade/mip_levels.cu
   shade/shade.cu
+  shade/shade_in_waves.cu
   shade/shade_paths.cu
+  shade/shade_plain.cu
   shade/shadow_label.cu
   subsurface/diffusion_passes.cu
   subsurface/shade_scattering.cu

@@ -60,10 +60,14 @@ void AssetLoader::serve() {
     if (closing_) return;
     const std::shared_ptr<Ticket> ticket = waiting_.front().lock();
     waiting_.pop_front();
+    // An asset that comes alone gets every core.
+    const size_t assets = threads_.size() - idle_ + waiting_.size();
+    const auto threads = static_cast<int>(std::max<size_t>(worker_count() / assets, 1));
     lock.unlock();
     if (!ticket) continue;
     try {
-      LoadedAsset asset = worker.load(ticket->request_, closing_);
+      const Profile::Scope scope(profile_, Stage::kLoad);
+      LoadedAsset asset = worker.load(ticket->request_, threads, memory_, closing_);
       for (const AssetTexture& texture : asset.textures)
         ticket->texel_bytes_ += texture.texels.size();
       ticket->promise_.set_value(std::move(asset));

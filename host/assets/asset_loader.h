@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "host/assets/asset_worker.h"
+#include "host/base/profile.h"
 
 namespace shadekiln {
 
@@ -29,7 +30,9 @@ class AssetLoader {
     std::atomic<size_t> texel_bytes_ = 0;
   };
 
-  explicit AssetLoader(AssetLimits limits = {}) : limits_(std::move(limits)) {}
+  explicit AssetLoader(AssetLimits limits = {}, ReplyMemory memory = heap_memory,
+                       Profile* profile = nullptr)
+      : limits_(std::move(limits)), memory_(std::move(memory)), profile_(profile) {}
   ~AssetLoader();
 
   /// Gives the ticket of a like request, if that is still held.
@@ -42,6 +45,8 @@ class AssetLoader {
   void serve();
 
   AssetLimits limits_;
+  ReplyMemory memory_;
+  Profile* profile_;
   std::map<std::string, std::weak_ptr<Ticket>> tickets_;
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -1,11 +1,13 @@
 #include "host/assets/asset_worker.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <tbb/global_control.h>
 
 #include <csignal>
 #include <fstream>
@@ -16,7 +18,8 @@ namespace {
 constexpr std::string_view kWorkerArgument = "--serve-assets";
 
 struct MessageHeader {
-  uint64_t is_refusal;  ///< Its bytes are then the reason.
+  uint32_t is_refusal;  ///< Its bytes are then the reason.
+  int32_t threads;      ///< For a request
   uint64_t size;
 };
 
@@ -41,13 +44,13 @@ bool receive_all(int socket, void* destination, size_t size) {
   return true;
 }
 
-std::string header_of(bool is_refusal, size_t size) {
-  const MessageHeader header{is_refusal ? 1U : 0U, size};
+std::string header_of(bool is_refusal, size_t size, int threads = 0) {
+  const MessageHeader header{is_refusal ? 1U : 0U, threads, size};
   return {reinterpret_cast<const char*>(&header), sizeof(header)};
 }
 
-bool send_text(int socket, bool is_refusal, const std::string& text) {
-  return send_all(socket, header_of(is_refusal, text.size()) + text);
+bool send_text(int socket, bool is_refusal, const std::string& text, int threads = 0) {
+  return send_all(socket, header_of(is_refusal, text.size(), threads) + text);
 }
 
 void send_asset(int socket, const LoadedAsset& asset) {
@@ -74,11 +77,17 @@ void serve_if_asset_worker(int argc, char** argv) {
   if (argc != 2 || argv[1] != kWorkerArgument) return;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   prctl(PR_SET_DUMPABLE, 0);  // No core file for each broken asset.
+  // The next asset's textures then reuse this one's pages. Fresh ones cost a third as much as
+  // decoding.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 192 << 20);
+  std::optional<tbb::global_control> thread_limit;
 
   for (MessageHeader header{}; receive_all(STDIN_FILENO, &header, sizeof(header));) {
     std::string flat(header.size, '\0');
     if (!receive_all(STDIN_FILENO, flat.data(), flat.size())) break;
     const AssetRequest request = AssetRequest::from_flat(flat);
+    thread_limit.emplace(tbb::global_control::max_allowed_parallelism, header.threads);
     try {
       send_asset(STDIN_FILENO, load_asset(request));
     } catch (const InputError& error) {
@@ -97,6 +106,8 @@ void AssetWorker::start() {
                "cannot start an asset loader");
   socket_ = Descriptor(ends[0]);
   const Descriptor far_end(ends[1]);
+  constexpr int kBufferBytes = 1 << 20;
+  setsockopt(far_end.get(), SOL_SOCKET, SO_SNDBUF, &kBufferBytes, sizeof(kBufferBytes));
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -155,12 +166,13 @@ void AssetWorker::wait_for_reply(const std::filesystem::path& file,
   }
 }
 
-LoadedAsset AssetWorker::load(const AssetRequest& request, const std::atomic<bool>& abandon) {
+LoadedAsset AssetWorker::load(const AssetRequest& request, int threads, const ReplyMemory& memory,
+                              const std::atomic<bool>& abandon) {
   // One that died while it was idle says nothing about this asset.
-  if (process_ == 0 || !send_text(socket_.get(), false, request.flatten())) {
+  if (process_ == 0 || !send_text(socket_.get(), false, request.flatten(), threads)) {
     stop();
     start();
-    send_text(socket_.get(), false, request.flatten());
+    send_text(socket_.get(), false, request.flatten(), threads);
   }
   wait_for_reply(request.file.path, abandon);
   const auto receive = [&](void* destination, size_t size) {
@@ -172,7 +184,13 @@ LoadedAsset AssetWorker::load(const AssetRequest& request, const std::atomic<boo
   };
   MessageHeader header{};
   receive(&header, sizeof(header));
-  const std::shared_ptr<char[]> bytes(new char[header.size]);
+  std::shared_ptr<char[]> bytes;
+  try {
+    bytes = memory(header.size);
+  } catch (...) {
+    stop();  // The rest of its reply would be taken for the next one.
+    throw;
+  }
   receive(bytes.get(), header.size);
   if (header.is_refusal != 0) throw InputError("{}", std::string_view(bytes.get(), header.size));
   LoadedAsset asset = LoadedAsset::from_flat({bytes.get(), header.size});

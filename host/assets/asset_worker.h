@@ -19,6 +19,13 @@ struct AssetLimits {
   std::filesystem::path worker_program = "/proc/self/exe";
 };
 
+/// Gives the memory that a loaded asset's texels stay in.
+using ReplyMemory = std::function<std::shared_ptr<char[]>(size_t bytes)>;
+
+inline std::shared_ptr<char[]> heap_memory(size_t bytes) {
+  return std::shared_ptr<char[]>(new char[bytes]);
+}
+
 /// If this process was started as a worker, serves requests and exits.
 void serve_if_asset_worker(int argc, char** argv);
 
@@ -32,7 +39,9 @@ class AssetWorker {
   ~AssetWorker() { stop(); }
 
   /// Throws InputError for a refusal, a crash or a broken limit, and Stopped once `abandon` is set.
-  LoadedAsset load(const AssetRequest& request, const std::atomic<bool>& abandon);
+  /// The process may use `threads` threads for it.
+  LoadedAsset load(const AssetRequest& request, int threads, const ReplyMemory& memory,
+                   const std::atomic<bool>& abandon);
 
  private:
   void start();

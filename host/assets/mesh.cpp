@@ -176,8 +176,13 @@ class VertexBuilder {
 void clear_unused_materials(Mesh& mesh) {
   std::vector<bool> used(mesh.materials.size());
   for (const Triangle& triangle : mesh.triangles) used[triangle.material] = true;
+  // Nor must it make a mesh seem to have both kinds of sidedness.
+  MaterialSpec blank;
+  if (const ParameterValue* sides =
+          mesh.materials[mesh.triangles.front().material].find(kDoubleSided.name))
+    blank[kDoubleSided.name] = *sides;
   for (size_t i = 0; i < used.size(); ++i) {
-    if (!used[i]) mesh.materials[i] = {};
+    if (!used[i]) mesh.materials[i] = blank;
   }
 }
 

@@ -1,3 +1,5 @@
+#include <tbb/info.h>
+
 #include <chrono>
 #include <csignal>
 
@@ -19,12 +21,14 @@ struct RenderArguments {
   std::string device = "auto";
   std::string format = "folder";
   std::string shard = "0/1";
+  std::string png = "auto";
   AssetLimits limits;
   size_t batch = 0;
   size_t max_memory = 0;
   bool allow_device_change = false;
   bool dry_run = false;
   bool json = false;
+  bool profile = false;
 };
 
 std::atomic<bool> stop_requested = false;
@@ -53,7 +57,7 @@ Json dry_run(const RenderArguments& arguments, const Job& job, uint64_t frames, 
 }
 
 RenderReport render(const RenderArguments& arguments, const Job& job, const Shard& shard,
-                    Device& device) {
+                    Device& device, Profile* profile) {
   stop_cleanly_on_signals();
   const Selection selection = Selection::of(job, shard);
   ProgressBar bar(selection.frame_count);
@@ -62,15 +66,16 @@ RenderReport render(const RenderArguments& arguments, const Job& job, const Shar
                      .progress = [&](uint64_t done) { bar.update(done); },
                      .warn = [&](const std::string& warning) { bar.say("warning: " + warning); },
                      .limits = arguments.limits,
-                     .stop = &stop_requested});
+                     .stop = &stop_requested,
+                     .profile = profile});
   if (arguments.format == "none") {
     NullSink sink;
     return renderer.run(sink, selection);
   }
 
-  DatasetWriter writer(
-      arguments.output, job, device,
-      {arguments.format, shard, renderer.load_first_scene(), arguments.allow_device_change});
+  DatasetWriter writer(arguments.output, job, device,
+                       {arguments.format, shard, renderer.load_first_scene(),
+                        arguments.allow_device_change, arguments.png});
   RenderReport report;
   try {
     report = renderer.run(writer, selection);
@@ -94,6 +99,7 @@ ExitStatus run(const RenderArguments& arguments) {
   Names formats = names_in(kLayoutNames);
   formats.emplace_back("none");
   index_of_name("format", arguments.format, formats);
+  index_of_name("PNG encoder", arguments.png, {"auto", "kernels", "host"});
   const Shard shard = Shard::parse(arguments.shard);
   const bool writes = arguments.format != "none" && !arguments.dry_run;
   if (writes && arguments.output.empty())
@@ -101,14 +107,24 @@ ExitStatus run(const RenderArguments& arguments) {
   Job job = load_job(arguments.input, arguments.overrides);
   if (arguments.format != "none") Layout::named(arguments.format)->adapt(job);
   const uint64_t frames = Selection::of(job, shard).frame_count;
+  const double job_seconds = seconds();
   const std::unique_ptr<Device> device = open_and_announce(arguments.device);
+  const double device_seconds = seconds() - job_seconds;
   if (arguments.max_memory != 0) device->set_memory_limit(arguments.max_memory << 20U);
 
   Json summary{{"frames", frames}};
   if (arguments.dry_run) {
     summary.update(dry_run(arguments, job, frames, *device));
   } else {
-    const RenderReport report = render(arguments, job, shard, *device);
+    Profile profile(tbb::info::default_concurrency(), seconds);
+    const RenderReport report =
+        render(arguments, job, shard, *device, arguments.profile ? &profile : nullptr);
+    if (arguments.profile) {
+      Json& times = summary["profile"] = profile.summary();
+      times.update({{"job_seconds", job_seconds}, {"device_seconds", device_seconds}});
+      fmt::print(stderr, "Checking the job took {:.2f} s, and starting the device {:.2f} s.\n{}",
+                 job_seconds, device_seconds, profile_as_text(times));
+    }
     summary.update({{"rendered", report.rendered}, {"skipped_assets", report.skipped_assets}});
     fmt::print(stderr, "Rendered {} of {} frames in {:.2f} s{}\n", report.rendered, frames,
                seconds(), writes ? "; the dataset is in " + arguments.output : "");
@@ -157,6 +173,12 @@ void add_render_command(CLI::App& app, ExitStatus& status) {
       ->check(CLI::Range(1, 1 << 30));
   command.add_flag("--allow-device-change", arguments->allow_device_change,
                    "Resume on the CPU what a GPU began, or the reverse");
+  command
+      .add_option("--png", arguments->png,
+                  "What encodes PNG files: kernels, host, or auto for the kernels on a GPU")
+      ->capture_default_str();
+  command.add_flag("--profile", arguments->profile,
+                   "Print where the time went, and what limits the job");
   command.add_flag("--dry-run", arguments->dry_run,
                    "Check the job; print its frame count and estimated size");
   command.add_flag("--json", arguments->json, "End stdout with a summary in JSON");

@@ -49,6 +49,10 @@ class ColmapLayout final : public MultiViewLayout {
     require_image(job, Output::kDepth);
   }
 
+  [[nodiscard]] bool reads(Output output) const override {
+    return output == Output::kRgb || output == Output::kDepth;
+  }
+
   std::vector<FrameFile> make_files(const FinishedFrame& frame, Json& entry) const override {
     std::vector<FrameFile> files = MultiViewLayout::make_files(frame, entry);
     files.push_back(

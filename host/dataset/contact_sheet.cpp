@@ -62,7 +62,9 @@ class SheetSink final : public FrameSink {
             }};
   }
 
-  [[nodiscard]] bool needs_pixels() const override { return true; }
+  [[nodiscard]] Delivery delivery(const OutputSpec& output) const override {
+    return {.pixels = output.output == Output::kRgb};
+  }
 
   std::function<void()> store(const Lane& lane) override {
     return [this, &lane] {

@@ -15,6 +15,7 @@ struct DatasetOptions {
   /// Inputs that the job names only by way of its meshes.
   std::vector<std::filesystem::path> companions{};
   bool allow_device_change = false;
+  std::string png = "auto";  ///< As `--png`
 };
 
 /// Waits until no other process is starting or finishing in the dataset, and keeps them from it.

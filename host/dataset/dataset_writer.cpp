@@ -36,7 +36,8 @@ DatasetWriter::DatasetWriter(const fs::path& folder, const Job& job, const Devic
                              const DatasetOptions& options)
     : shard_{folder, shard_suffix(options.shard)},
       job_(job),
-      layout_(Layout::named(options.layout)) {
+      layout_(Layout::named(options.layout)),
+      kernels_encode_png_(options.png == "kernels" || (options.png == "auto" && device.is_gpu())) {
   {
     const OutputFile lock = claim_folder(folder, job, device, options);
     take_over_shard(options.layout == "webdataset");
@@ -72,6 +73,13 @@ void DatasetWriter::take_over_shard(bool uses_tar) {
   manifest_->lock();
 }
 
+Delivery DatasetWriter::delivery(const OutputSpec& output) const {
+  const bool png = kernels_encode_png_ && output.has_file && output.is_png();
+  return {
+      (output.has_file && !png) || output.output == Output::kBoxes || layout_->reads(output.output),
+      png};
+}
+
 std::function<bool(uint64_t)> DatasetWriter::finished_views(const Variant& variant) {
   if (listed_.empty()) return {};
   return [this, prefix = job_.key_prefix(variant)](uint64_t view) {
@@ -99,7 +107,7 @@ DatasetWriter::Record DatasetWriter::write_frame(const FinishedFrame& frame) con
     files.push_back({"json", key + ".json", to_text(entry)});
     entry["files"]["json"] = files.back().path;
     entry["xxh3"]["json"] = checksum_of(files.back().bytes);
-    return {std::move(entry), TarSample::of(files)};
+    return {to_text(entry), TarSample::of(files)};
   }
 
   for (const FrameFile& file : files) {
@@ -110,20 +118,21 @@ DatasetWriter::Record DatasetWriter::write_frame(const FinishedFrame& frame) con
     if (!listed) write_file(path, file.bytes);
     else if (!fs::exists(path)) replace_file(path, file.bytes);
   }
-  return {listed ? Json() : std::move(entry), {}};
+  return {listed ? "" : to_text(entry), {}};
 }
 
 std::function<void()> DatasetWriter::store(const Lane& lane) {
   const auto records = std::make_shared<std::vector<Record>>(lane.batch().frames.size());
   tbb::parallel_for(size_t{0}, records->size(), [&](size_t index) {
+    const Profile::Scope scope(lane.profile(), Stage::kMakeFiles);
     const Variant& variant = lane.batch().scene_of(lane.batch().frames[index]).variant;
     (*records)[index] = write_frame({job_, lane, index, job_.key_prefix(variant)});
   });
   return [this, records] {
     std::string lines;
     for (Record& record : *records) {
-      if (tars_) tars_->append(record.sample, record.entry);
-      if (!record.entry.is_null()) lines += to_text(record.entry) + "\n";
+      if (tars_) tars_->append(record.sample, record.line);
+      if (!record.line.empty()) lines.append(record.line) += '\n';
     }
     manifest_->write(lines);
   };

@@ -18,7 +18,7 @@ class DatasetWriter final : public FrameSink {
   DatasetWriter(const std::filesystem::path& folder, const Job& job, const Device& device,
                 const DatasetOptions& options);
 
-  [[nodiscard]] bool needs_pixels() const override { return true; }
+  [[nodiscard]] Delivery delivery(const OutputSpec& output) const override;
   std::function<bool(uint64_t)> finished_views(const Variant& variant) override;
   std::function<void()> store(const Lane& lane) override;
   void skip(const BadAsset& asset, uint64_t frames) override;
@@ -28,7 +28,7 @@ class DatasetWriter final : public FrameSink {
 
  private:
   struct Record {
-    Json entry;  ///< Null for a frame that is listed already
+    std::string line;  ///< Of the manifest; empty for a frame that is listed already
     TarSample sample;
   };
 
@@ -38,6 +38,7 @@ class DatasetWriter final : public FrameSink {
   ShardFiles shard_;
   const Job& job_;
   std::unique_ptr<Layout> layout_;
+  bool kernels_encode_png_;
   std::optional<TarShards> tars_;
   std::unique_ptr<OutputFile> manifest_;  ///< Its lock says that this shard is running.
   std::unique_ptr<Manifests> earlier_;

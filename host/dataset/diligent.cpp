@@ -58,6 +58,11 @@ class DiligentLayout final : public Layout {
       require_image(job, output);
   }
 
+  [[nodiscard]] bool reads(Output output) const override {
+    return output == Output::kRadiance || output == Output::kNormalCamera ||
+           output == Output::kMask;
+  }
+
   std::vector<FrameFile> make_files(const FinishedFrame& frame, Json& entry) const override {
     const Variant& variant = frame.scene().variant;
     uint64_t scene_hash = variant.repeat;

@@ -1,10 +1,12 @@
 #include "host/dataset/encode_output.h"
 
 #include <algorithm>
+#include <span>
 
 #include "host/base/npy.h"
 #include "host/dataset/image_codecs.h"
 #include "host/render/lane.h"
+#include "kernels/encode/quantize.h"
 #include "kernels/math/srgb.h"
 
 namespace shadekiln {
@@ -14,14 +16,6 @@ template <class Channel>
 ImageView<Channel> view_of(std::string_view pixels, const Vec2i& size) {
   const size_t channels = pixels.size() / sizeof(Channel) / size.x / size.y;
   return {reinterpret_cast<const Channel*>(pixels.data()), size, static_cast<int>(channels)};
-}
-
-/// A PNG of `convert(index of a channel's value)`.
-template <class Integer, class Channel, class Convert>
-std::string converted_png(const ImageView<Channel>& image, const Convert& convert) {
-  std::vector<Integer> values(image.count());
-  for (size_t i = 0; i < values.size(); ++i) values[i] = static_cast<Integer>(convert(i));
-  return encode_png(ImageView<Integer>{values.data(), image.size, image.channels});
 }
 
 /// JPEG has no alpha, so the picture is laid over black, in linear light.
@@ -38,47 +32,15 @@ std::string opaque_jpg(const ImageView<uint8_t>& rgba) {
   return encode_jpg({rgb.data(), rgba.size, 3});
 }
 
-EncodedOutput length_png(const ImageView<float>& depth, std::optional<double> fixed_scale) {
-  const double farthest = *std::max_element(depth.data, depth.data + depth.count());
-  // The finest power of ten that holds the frame.
-  const double scale = fixed_scale.value_or(
-      farthest > 0 ? std::pow(10.0, std::ceil(std::log10(farthest / UINT16_MAX))) : 1);
+double length_scale(double farthest, std::optional<double> fixed_scale) {
+  const double scale = fixed_scale.value_or(finest_scale(farthest));
   if (std::round(farthest / scale) > UINT16_MAX) {
     throw InputError(
         "a distance of {:g} does not fit png16 at scale {:g}, which ends at {:g}; raise the scale "
-        "or "
-        "leave it out",
+        "or leave it out",
         farthest, scale, scale * UINT16_MAX);
   }
-  // 0 must keep meaning that nothing was hit.
-  const auto steps = [&](size_t i) {
-    return depth.data[i] > 0 ? max(std::round(depth.data[i] / scale), 1.0) : 0;
-  };
-  return {converted_png<uint16_t>(depth, steps), scale};
-}
-
-/// (n + 1) / 2, and black where nothing is hit: no unit vector gives black.
-template <class Integer>
-std::string normal_png(const ImageView<float>& normal) {
-  return converted_png<Integer>(normal, [&](size_t i) {
-    const float* n = normal.data + i / 3 * 3;
-    if (n[0] == 0 && n[1] == 0 && n[2] == 0) return 0.0F;
-    return std::round(saturate(normal.data[i] * 0.5F + 0.5F) * std::numeric_limits<Integer>::max());
-  });
-}
-
-template <class Integer>
-std::string fraction_png(const ImageView<float>& image) {
-  return converted_png<Integer>(image, [&](size_t i) {
-    return std::round(image.data[i] * std::numeric_limits<Integer>::max());
-  });
-}
-
-template <class Integer>
-std::string color_png(const ImageView<float>& image) {
-  return converted_png<Integer>(image, [&](size_t i) {
-    return std::round(linear_to_srgb(image.data[i]) * std::numeric_limits<Integer>::max());
-  });
+  return scale;
 }
 
 std::string as_npy(const OutputInfo& info, std::string_view pixels, const Vec2i& size) {
@@ -92,20 +54,17 @@ std::string as_npy(const OutputInfo& info, std::string_view pixels, const Vec2i&
 
 template <class Integer>
 EncodedOutput as_png(const OutputSpec& spec, std::string_view pixels, const Vec2i& size) {
-  switch (spec.info().quantity) {
-    case Quantity::kLength: return length_png(view_of<float>(pixels, size), spec.scale);
-    case Quantity::kDirection: return {normal_png<Integer>(view_of<float>(pixels, size))};
-    case Quantity::kFraction: return {fraction_png<Integer>(view_of<float>(pixels, size))};
-    case Quantity::kColor: return {color_png<Integer>(view_of<float>(pixels, size))};
-    case Quantity::kId: {
-      const auto ids = view_of<uint32_t>(pixels, size);
-      return {converted_png<uint16_t>(ids, [&](size_t i) { return ids.data[i]; })};
-    }
-    case Quantity::kFlag:
-      return {converted_png<uint8_t>(view_of<uint8_t>(pixels, size),
-                                     [&](size_t i) { return pixels[i] * 255; })};
-    default: return {encode_png(view_of<Integer>(pixels, size))};
-  }
+  const OutputInfo& info = spec.info();
+  if (info.quantity == Quantity::kDisplay) return {encode_png(view_of<Integer>(pixels, size))};
+  std::vector<Integer> values(static_cast<size_t>(size.x) * size.y * info.channels);
+  std::optional<double> scale;
+  if (info.quantity == Quantity::kLength)
+    scale = length_scale(
+        std::ranges::max(std::span(view_of<float>(pixels, size).data, values.size())), spec.scale);
+  const LabelImage label{pixels.data(), info.quantity, std::numeric_limits<Integer>::max(),
+                         scale.value_or(1)};
+  for (size_t i = 0; i < values.size(); ++i) values[i] = label.integer_at(i);
+  return {encode_png(ImageView<Integer>{values.data(), size, info.channels}), scale};
 }
 
 }  // namespace
@@ -119,6 +78,15 @@ EncodedOutput encode_output(const OutputSpec& spec, std::string_view pixels, con
     case FileType::kPng16: return as_png<uint16_t>(spec, pixels, size);
     default: return as_png<uint8_t>(spec, pixels, size);
   }
+}
+
+EncodedOutput file_of(const OutputImages& images, size_t frame, const Vec2i& size) {
+  const OutputSpec& spec = images.spec();
+  if (!images.delivery().png) return encode_output(spec, images.pixels(frame), size);
+  EncodedOutput file{std::string(images.png(frame))};
+  if (spec.info().quantity == Quantity::kLength)
+    file.scale = length_scale(images.farthest(frame), spec.scale);
+  return file;
 }
 
 double estimated_bytes(const OutputSpec& spec, const Vec2i& size) {

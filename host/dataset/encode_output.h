@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/job/output_spec.h"
+#include "host/render/output_images.h"
 
 namespace shadekiln {
 
@@ -14,6 +15,9 @@ struct EncodedOutput {
 /// `pixels` is laid out as Lane gives it. Throws InputError if a depth does not fit the job's
 /// scale.
 EncodedOutput encode_output(const OutputSpec& spec, std::string_view pixels, const Vec2i& size);
+
+/// The same, from whatever was delivered.
+EncodedOutput file_of(const OutputImages& images, size_t frame, const Vec2i& size);
 
 /// A rough guess at a file's size, for an object that fills a third of the image.
 double estimated_bytes(const OutputSpec& spec, const Vec2i& size);

@@ -27,7 +27,7 @@ std::vector<FrameFile> Layout::output_files(
     EncodedOutput encoded =
         spec.output == Output::kBoxes
             ? EncodedOutput{to_text(find_boxes(frame, false)) + "\n"}
-            : encode_output(spec, frame.lane.image(spec.output, frame.index), frame.size());
+            : file_of(frame.lane.images(spec.output), frame.index, frame.size());
     files.push_back({std::string(spec.name()),
                      fmt::format("{}.{}", stem_of(spec), spec.extension()),
                      std::move(encoded.bytes)});

@@ -55,6 +55,9 @@ class Layout {
   /// Adds the outputs that it needs. Throws InputError if it cannot hold the job.
   virtual void adapt(Job& /*job*/) const {}
 
+  /// Whether `make_files` reads an output's pixels, beyond making its own file.
+  [[nodiscard]] virtual bool reads(Output /*output*/) const { return false; }
+
   /// Adds to the frame's manifest entry what `make_indexes` will need, and gives its files. A
   /// layout that has indexes sets "folder", which is empty or ends in a slash.
   virtual std::vector<FrameFile> make_files(const FinishedFrame& frame, Json& entry) const;

@@ -47,7 +47,7 @@ TarSample TarSample::of(const std::vector<FrameFile>& files) {
     archive_entry_set_mode(header.get(), AE_IFREG | 0644);
     archive_entry_set_size(header.get(), static_cast<la_int64_t>(file.bytes.size()));
     check(archive_write_header(tar.get(), header.get()));
-    sample.extents.push_back({sample.bytes.size(), file.bytes.size()});
+    sample.extents.push_back({file.name, sample.bytes.size(), file.bytes.size()});
     check(archive_write_data(tar.get(), file.bytes.data(), file.bytes.size()));
   }
   check(archive_write_close(tar.get()));
@@ -110,7 +110,7 @@ TarShards::TarShards(ShardFiles shard) : shard_(std::move(shard)) {
   }
 }
 
-void TarShards::append(const TarSample& sample, Json& entry) {
+void TarShards::append(const TarSample& sample, std::string& entry) {
   if (samples_ > 0 && (samples_ >= kMaxTarSamples || size_ + sample.bytes.size() > kMaxTarBytes)) {
     close();
     ++number_;
@@ -121,13 +121,12 @@ void TarShards::append(const TarSample& sample, Json& entry) {
     resize_file(shard_.folder / name_of(number_), size_);
   }
   file_->write(sample.bytes);
-  Json extents = Json::object();
-  for (const auto& file : entry["files"].items()) {
-    const auto [offset, size] = sample.extents.at(extents.size());
-    extents[file.key()] = {size_ + offset, size};
-  }
-  entry["tar"] = name_of(number_);
-  entry["extents"] = std::move(extents);
+  entry.pop_back();
+  entry += fmt::format(R"(,"tar":"{}","extents":{{)", name_of(number_));
+  for (const TarSample::Extent& extent : sample.extents)
+    entry += fmt::format(R"("{}":[{},{}],)", extent.name, size_ + extent.offset, extent.size);
+  entry.back() = '}';
+  entry += '}';
   size_ += sample.bytes.size();
   ++samples_;
 }

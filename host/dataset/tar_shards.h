@@ -10,7 +10,12 @@ namespace shadekiln {
 /// One frame's files as they lie in a tar file.
 struct TarSample {
   std::string bytes;
-  std::vector<std::array<uint64_t, 2>> extents;  ///< Each file's offset and size
+  struct Extent {
+    std::string name;
+    uint64_t offset;
+    uint64_t size;
+  };
+  std::vector<Extent> extents;  ///< Of each file
 
   /// Every header is the same from run to run.
   static TarSample of(const std::vector<FrameFile>& files);
@@ -22,9 +27,9 @@ class TarShards {
   /// Cuts off what a stopped run wrote and did not list, and unlists frames whose bytes are gone.
   explicit TarShards(ShardFiles shard);
 
-  /// Adds "tar" and "extents" to the entry, whose "files" are the sample's first ones.
-  void append(const TarSample& sample, Json& entry);
-
+  /// Adds "tar" and "extents" to the text of the frame's entry. Frames pass here one at a time, so
+  /// the rest of that text is made before.
+  void append(const TarSample& sample, std::string& entry);
   /// Ends the open file.
   void close();
 

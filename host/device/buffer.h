@@ -26,6 +26,7 @@ class Buffer {
   /// Makes room for `wanted` elements, dropping the contents if it must grow.
   T* reserve(Device& device, size_t wanted, Memory memory = Memory::kDevice) {
     if (wanted > size()) {
+      if (data_) device.wait();
       data_.reset();
       *this = Buffer(device, wanted, memory);
     }

@@ -41,6 +41,7 @@ class CpuQueue final : public Queue {
   }
 
   void wait() override {}
+  void then(std::function<void()> note) override { note(); }
 
   double time(const std::function<void()>& enqueue) override {
     const auto start = std::chrono::steady_clock::now();
@@ -61,9 +62,13 @@ class CpuDevice final : public Device {
   [[nodiscard]] std::string name() const override {
     return fmt::format("{} threads", tbb::info::default_concurrency());
   }
-  std::unique_ptr<Queue> make_queue() override { return std::make_unique<CpuQueue>(lane_shuffle_); }
+  void wait() override {}
 
  private:
+  std::unique_ptr<Queue> open_queue(Pace /*pace*/) override {
+    return std::make_unique<CpuQueue>(lane_shuffle_);
+  }
+
   void* try_allocate(size_t bytes, Memory /*memory*/) override {
     return operator new(bytes, kAlignment, std::nothrow);
   }

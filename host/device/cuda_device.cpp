@@ -1,6 +1,8 @@
 #include <cstdio>
+#include <optional>
 
 #include "host/base/error.h"
+#include "host/device/block_cache.h"
 #include "host/device/device.h"
 #include "kernels/exec/cuda_check.h"
 #include "kernels/exec/probe.h"
@@ -16,7 +18,9 @@ void report(cudaError_t status, const char* call) {
 
 class CudaEvent {
  public:
-  CudaEvent() { SK_CUDA(cudaEventCreate(&event_)); }
+  explicit CudaEvent(unsigned flags = cudaEventDefault) {
+    SK_CUDA(cudaEventCreateWithFlags(&event_, flags));
+  }
   CudaEvent(const CudaEvent&) = delete;
   CudaEvent& operator=(const CudaEvent&) = delete;
   ~CudaEvent() { report(cudaEventDestroy(event_), "cudaEventDestroy"); }
@@ -28,9 +32,11 @@ class CudaEvent {
 
 class CudaQueue final : public Queue {
  public:
-  explicit CudaQueue(int device) : device_(device) {
+  CudaQueue(int device, Pace pace) : device_(device) {
     SK_CUDA(cudaSetDevice(device_));
-    SK_CUDA(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
+    SK_CUDA(cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking,
+                                         pace == Pace::kUrgent ? -1 : 0));
+    if (pace == Pace::kBulk) finished_.emplace(cudaEventBlockingSync | cudaEventDisableTiming);
   }
   CudaQueue(const CudaQueue&) = delete;
   CudaQueue& operator=(const CudaQueue&) = delete;
@@ -41,6 +47,8 @@ class CudaQueue final : public Queue {
 
   Executor executor() override { return {.on_gpu = true, .stream = stream()}; }
 
+  [[nodiscard]] cudaStream_t handle() const { return stream_; }
+
   void copy(void* to, const void* from, size_t bytes) override {
     SK_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()));
   }
@@ -49,7 +57,22 @@ class CudaQueue final : public Queue {
     SK_CUDA(cudaMemsetAsync(device_memory, 0, bytes, stream()));
   }
 
-  void wait() override { SK_CUDA(cudaStreamSynchronize(stream())); }
+  void wait() override {
+    if (!finished_) {
+      SK_CUDA(cudaStreamSynchronize(stream()));
+    } else if (cudaStreamQuery(stream()) != cudaSuccess) {
+      SK_CUDA(cudaEventRecord(finished_->get(), stream_));
+      SK_CUDA(cudaEventSynchronize(finished_->get()));
+    }
+  }
+
+  void then(std::function<void()> note) override {
+    using Note = std::function<void()>;
+    auto held = std::make_unique<Note>(std::move(note));
+    const auto call = [](void* data) { (*std::unique_ptr<Note>(static_cast<Note*>(data)))(); };
+    SK_CUDA(cudaLaunchHostFunc(stream(), call, held.get()));
+    std::ignore = held.release();
+  }
 
   double time(const std::function<void()>& enqueue) override {
     SK_CUDA(cudaSetDevice(device_));
@@ -73,42 +96,81 @@ class CudaQueue final : public Queue {
 
   int device_;
   cudaStream_t stream_ = nullptr;
+  std::optional<CudaEvent> finished_;
 };
 
+/// Null if there is no room.
+template <class Allocate>
+void* allocated_by(const Allocate& allocate) {
+  void* data = nullptr;
+  const cudaError_t allocation = allocate(&data);
+  if (allocation == cudaErrorMemoryAllocation) {
+    (void)cudaGetLastError();  // Or the next launch would report it.
+    return nullptr;
+  }
+  SK_CUDA(allocation);
+  return data;
+}
+
+/// Both kinds of memory are pooled: a plain cudaFree or cudaFreeHost waits for every queue.
 class CudaDevice final : public Device {
  public:
-  explicit CudaDevice(int index) : index_(index) {
+  explicit CudaDevice(int index)
+      : index_(index),
+        pool_queue_(index, Pace::kUrgent),
+        pinned_(
+            [](size_t bytes) {
+              return allocated_by([&](void** data) { return cudaMallocHost(data, bytes); });
+            },
+            [](void* data) { report(cudaFreeHost(data), "cudaFreeHost"); }) {
     cudaDeviceProp properties{};
     SK_CUDA(cudaGetDeviceProperties(&properties, index));
     name_ = properties.name;
+    cudaMemPoolProps pool{};
+    pool.allocType = cudaMemAllocationTypePinned;
+    pool.location = {cudaMemLocationTypeDevice, index};
+    SK_CUDA(cudaMemPoolCreate(&pool_, &pool));
+    uint64_t keep_all = UINT64_MAX;
+    SK_CUDA(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep_all));
   }
+  CudaDevice(const CudaDevice&) = delete;
+  CudaDevice& operator=(const CudaDevice&) = delete;
+  ~CudaDevice() override { report(cudaMemPoolDestroy(pool_), "cudaMemPoolDestroy"); }
 
   [[nodiscard]] bool is_gpu() const override { return true; }
   [[nodiscard]] std::string id() const override { return fmt::format("cuda:{}", index_); }
   [[nodiscard]] std::string name() const override { return name_; }
-  std::unique_ptr<Queue> make_queue() override { return std::make_unique<CudaQueue>(index_); }
+
+  void wait() override {
+    SK_CUDA(cudaSetDevice(index_));
+    SK_CUDA(cudaDeviceSynchronize());
+  }
 
  private:
+  std::unique_ptr<Queue> open_queue(Pace pace) override {
+    return std::make_unique<CudaQueue>(index_, pace);
+  }
+
   void* try_allocate(size_t bytes, Memory memory) override {
-    SK_CUDA(cudaSetDevice(index_));
-    void* data = nullptr;
-    const cudaError_t allocation =
-        memory == Memory::kDevice ? cudaMalloc(&data, bytes) : cudaMallocHost(&data, bytes);
-    if (allocation == cudaErrorMemoryAllocation) {
-      (void)cudaGetLastError();  // Or the next launch would report it.
-      return nullptr;
-    }
-    SK_CUDA(allocation);
+    cudaStream_t stream = pool_queue_.executor().stream;
+    if (memory == Memory::kHost) return pinned_.take(bytes);
+    void* data =
+        allocated_by([&](void** to) { return cudaMallocFromPoolAsync(to, bytes, pool_, stream); });
+    pool_queue_.wait();
     return data;
   }
 
   void deallocate(void* data, Memory memory) noexcept override {
     report(cudaSetDevice(index_), "cudaSetDevice");
-    report(memory == Memory::kDevice ? cudaFree(data) : cudaFreeHost(data), "cudaFree");
+    if (memory == Memory::kHost) pinned_.give_back(data);
+    else report(cudaFreeAsync(data, pool_queue_.handle()), "cudaFreeAsync");
   }
 
   int index_;
   std::string name_;
+  CudaQueue pool_queue_;
+  cudaMemPool_t pool_ = nullptr;
+  BlockCache pinned_;
 };
 
 }  // namespace

@@ -23,6 +23,11 @@ enum class Memory : uint8_t {
   kHost,  ///< Pinned where the device is a GPU, so that copies overlap other work.
 };
 
+enum class Pace : uint8_t {
+  kUrgent,  ///< Short steps that the host waits for. They go first, and waiting spins.
+  kBulk,    ///< Long work. Waiting leaves the core to others.
+};
+
 /// Work that runs in order. On a GPU, every call but `wait` and `time` returns before its work is
 /// done.
 class Queue {
@@ -34,11 +39,25 @@ class Queue {
   virtual void copy(void* to, const void* from, size_t bytes) = 0;
   virtual void clear(void* device_memory, size_t bytes) = 0;
   virtual void wait() = 0;
+  /// Calls `note`, on any thread, once the work before it is done. It must not use the device.
+  virtual void then(std::function<void()> note) = 0;
   /// The seconds that the work queued by `enqueue` takes: by CUDA events on a GPU.
   virtual double time(const std::function<void()>& enqueue) = 0;
 
   const std::atomic<bool>* abandon = nullptr;  ///< That of its executors
 };
+
+/// Waits for what `enqueue` queued, even if it throws, so that the memory involved can then go.
+template <class Enqueue>
+void finish_with(Queue& queue, const Enqueue& enqueue) {
+  try {
+    enqueue();
+  } catch (...) {
+    queue.wait();
+    throw;
+  }
+  queue.wait();
+}
 
 class Device {
  public:
@@ -48,16 +67,20 @@ class Device {
   /// "cpu" or "cuda:N"
   [[nodiscard]] virtual std::string id() const = 0;
   [[nodiscard]] virtual std::string name() const = 0;
-  virtual std::unique_ptr<Queue> make_queue() = 0;
+  std::unique_ptr<Queue> make_queue(Pace pace = Pace::kUrgent) { return open_queue(pace); }
+  /// Waits for all of its queues.
+  virtual void wait() = 0;
 
   /// Caps the device memory that this object hands out.
   void set_memory_limit(size_t bytes) { limit_ = bytes; }
 
   /// Aligned for any of our types. Throws OutOfMemory.
   void* allocate(size_t bytes, Memory memory);
+  /// No queue may still have work that uses it.
   void release(void* data, size_t bytes, Memory memory) noexcept;
 
  private:
+  virtual std::unique_ptr<Queue> open_queue(Pace pace) = 0;
   /// Null if there is no room.
   virtual void* try_allocate(size_t bytes, Memory memory) = 0;
   virtual void deallocate(void* data, Memory memory) noexcept = 0;

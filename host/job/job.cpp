@@ -25,7 +25,7 @@ std::string safe_for_key(std::string_view text) {
 }
 
 /// The parameters whose textures in an object's own file no output would show.
-std::vector<std::string> unwanted_textures(const ObjectSpec& object,
+std::vector<std::string> unwanted_textures(const ObjectSpec& object, const SceneSpec& scene,
                                            const std::vector<OutputSpec>& outputs) {
   const auto wants = [&](std::initializer_list<Output> any) {
     return std::ranges::find_first_of(outputs, any, {}, &OutputSpec::output) != outputs.end();
@@ -40,7 +40,10 @@ std::vector<std::string> unwanted_textures(const ObjectSpec& object,
   needed_by("roughness", {Output::kRoughnessMap});
   needed_by("metallic", {Output::kMetallicMap});
   needed_by("tint", {});
-  needed_by(kOcclusion.name, {});
+  if (scene.render.bounces > 0 ||
+      std::ranges::count(scene.lights, LightType::kEnvironment, &LightSpec::type) > 0)
+    needed_by(kOcclusion.name, {});
+  else unwanted.emplace_back(kOcclusion.name);
   needed_by(kEmission.name, {Output::kShadow});
   needed_by(kNormalMap.name, {Output::kNormal, Output::kNormalCamera, Output::kShadow});
   return unwanted;
@@ -170,7 +173,7 @@ SceneSpec Job::read(const std::vector<size_t>& steps, Drawer& drawer) const {
   const Value job(*root_, {steps, &drawer});
   SceneSpec scene = read_scene(job, files_);
   for (ObjectSpec& object : scene.objects)
-    object.unwanted_textures = unwanted_textures(object, outputs_);
+    object.unwanted_textures = unwanted_textures(object, scene, outputs_);
   if (view_count_ != 0 && scene.cameras.size() != view_count_) {
     throw job.at("cameras").error("every variant must have the same number of cameras");
   }

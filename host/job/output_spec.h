@@ -4,6 +4,7 @@
 #include <array>
 
 #include "host/job/value.h"
+#include "kernels/encode/quantity.h"
 
 namespace shadekiln {
 
@@ -27,18 +28,6 @@ enum class Output : uint8_t {
   kRoughnessMap,
   kMetallicMap,
   kBoxes
-};
-
-/// What a pixel's channels are, which decides how they are stored in a file.
-enum class Quantity : uint8_t {
-  kDisplay,  ///< sRGB with alpha, in 8 bits or 16
-  kReal,     ///< Floats, like all below but the last two
-  kLength,
-  kDirection,
-  kFraction,
-  kColor,
-  kId,    ///< uint32
-  kFlag,  ///< A byte
 };
 
 struct OutputInfo {
@@ -86,6 +75,8 @@ struct OutputSpec {
   [[nodiscard]] std::string_view extension() const {
     return type == FileType::kPng16 ? "png" : kFileTypeNames[static_cast<size_t>(type)];
   }
+  [[nodiscard]] bool is_png() const { return type == FileType::kPng || type == FileType::kPng16; }
+  [[nodiscard]] int png_channel_bytes() const { return type == FileType::kPng16 ? 2 : 1; }
   [[nodiscard]] size_t bytes_per_pixel() const {
     if (info().quantity == Quantity::kDisplay) return type == FileType::kPng16 ? 8 : 4;
     return info().quantity == Quantity::kFlag ? 1 : 4 * info().channels;

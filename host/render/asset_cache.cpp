@@ -22,6 +22,16 @@ std::string mesh_key(const ObjectSpec& object) {
                       : "mesh " + request_for(object).flatten();
 }
 
+/// Large assets arrive in pinned memory, from which a GPU takes them five times faster.
+ReplyMemory memory_for_uploads(Device& device) {
+  return [&device](size_t bytes) {
+    constexpr size_t kWorthPinning = size_t{4} << 20U;
+    if (!device.is_gpu() || bytes < kWorthPinning) return heap_memory(bytes);
+    const auto buffer = std::make_shared<Buffer<char>>(device, bytes, Memory::kHost);
+    return std::shared_ptr<char[]>(buffer, buffer->data());
+  };
+}
+
 }  // namespace
 
 /// Owns the device memory behind one asset's views.
@@ -57,12 +67,14 @@ class AssetCache::Storage {
   size_t bytes_ = 0;
 };
 
-AssetCache::AssetCache(Device& device, Warn warn, AssetLimits limits, const std::atomic<bool>* stop)
+AssetCache::AssetCache(Device& device, Warn warn, AssetLimits limits, const std::atomic<bool>* stop,
+                       Profile* profile)
     : device_(device),
       queue_(device.make_queue()),
       warn_(std::move(warn)),
-      loader_(std::move(limits)),
-      stop_(stop) {}
+      loader_(std::move(limits), memory_for_uploads(device), profile),
+      stop_(stop),
+      profile_(profile) {}
 
 template <class Asset, class Load>
 std::shared_ptr<const Asset> AssetCache::find_or_load(const std::string& key, const Load& load) {
@@ -72,8 +84,8 @@ std::shared_ptr<const Asset> AssetCache::find_or_load(const std::string& key, co
   }
   const auto stored =
       std::make_shared<std::pair<Storage, Asset>>(Storage(device_, *queue_), Asset{});
-  stored->second = load(stored->first);
-  queue_->wait();
+  const Profile::Scope scope(profile_, Stage::kUpload);
+  finish_with(*queue_, [&] { stored->second = load(stored->first); });
 
   // Each entry also counts for the driver's and our own bookkeeping, so that tiny ones stay few.
   const size_t bytes = stored->first.bytes() + (size_t{1} << 20U);
@@ -157,8 +169,13 @@ std::shared_ptr<const DeviceMesh> AssetCache::mesh(const ObjectSpec& object) {
       if (refusals_.contains(key)) throw InputError("{}", refusals_[key]);
       try {
         const auto ticket = loader_.request(request_for(object));
-        const LoadedAsset& asset = ticket->get(stop_);
-        return upload(asset.mesh, asset.textures, storage);
+        const LoadedAsset& asset = [&]() -> const LoadedAsset& {
+          const Profile::Scope scope(profile_, Stage::kAwaitAsset);
+          return ticket->get(stop_);
+        }();
+        DeviceMesh uploaded{};
+        finish_with(*queue_, [&] { uploaded = upload(asset.mesh, asset.textures, storage); });
+        return uploaded;
       } catch (const InputError& error) {
         refusals_[key] = error.what();
         throw;

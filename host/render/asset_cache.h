@@ -38,7 +38,7 @@ class AssetCache {
  public:
   /// Once `stop` is set, waiting for an asset throws Stopped.
   AssetCache(Device& device, Warn warn, AssetLimits limits = {},
-             const std::atomic<bool>* stop = nullptr);
+             const std::atomic<bool>* stop = nullptr, Profile* profile = nullptr);
 
   std::shared_ptr<const DeviceMesh> mesh(const ObjectSpec& object);
   /// Starts to load an object's file, if it needs that. The work is kept while the result is held.
@@ -89,6 +89,7 @@ class AssetCache {
   Warn warn_;
   AssetLoader loader_;
   const std::atomic<bool>* stop_;
+  Profile* profile_;
   std::unordered_map<std::string, std::string> refusals_;  ///< So that no bad file is tried twice
   uint64_t meshes_loaded_ = 0;
   std::list<Entry> entries_;  ///< The most recently used comes first.

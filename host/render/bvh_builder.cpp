@@ -24,29 +24,29 @@ BvhBuilder::Arrays BvhBuilder::reserve(uint32_t leaves) {
 }
 
 NodeRef BvhBuilder::join(Arrays arrays, uint32_t leaves, const Box& bounds, BvhNode* nodes) {
-  const Scratch scratch = [&](size_t bytes) { return scratch_.reserve(device_, bytes); };
+  const Scratch scratch = [&](size_t bytes) {
+    // If this throws, the workspace goes.
+    if (bytes > scratch_.size()) queue_.wait();
+    return scratch_.reserve(device_, bytes);
+  };
   code_leaves(queue_.executor(), arrays.next, leaves, bounds, arrays.codes, arrays.order);
   sort_by_key(queue_.executor(), arrays.codes, arrays.order, leaves, scratch);
   gather_leaves(queue_.executor(), arrays.next, arrays.order, leaves, arrays.current);
   queue_.clear(arrays.tallest, sizeof(uint64_t));
 
-  bool in_pairs = false;
-  for (uint32_t count = leaves; count > 1; std::swap(arrays.current, arrays.next)) {
-    // The sort's arrays are free by now.
-    const JoinRound round{
-        arrays.current, count,       in_pairs, reinterpret_cast<uint32_t*>(arrays.codes),
-        arrays.order,   arrays.next, nodes,    leaves - count,
-        arrays.tallest};
+  // The sort's arrays are free by now.
+  JoinRound round{arrays.current, leaves,      false, reinterpret_cast<uint32_t*>(arrays.codes),
+                  arrays.order,   arrays.next, nodes, 0,
+                  arrays.tallest};
+  while (round.count > kFewSubtrees) {
     choose_partners(queue_.executor(), round);
-    inclusive_sum(queue_.executor(), round.absorbed, count, scratch);
+    inclusive_sum(queue_.executor(), round.absorbed, round.count, scratch);
     join_partners(queue_.executor(), round);
-    const uint32_t absorbed = read(round.absorbed + count - 1);
-    count -= absorbed;
-    // Joining in pairs ends a round that stalls, and from then on bounds the height.
-    const uint64_t height_in_pairs = max<uint64_t>(read(arrays.tallest), 4) + std::bit_width(count);
-    in_pairs = absorbed <= count / 32 || height_in_pairs >= kMaxBvhHeight;
+    round = round.next(read(round.absorbed + round.count - 1), read(arrays.tallest));
   }
-  return read(arrays.current).root;
+  join_the_rest(queue_.executor(), round);
+  queue_.wait();
+  return leaves == 1 ? ~0 : static_cast<NodeRef>(leaves - 2);
 }
 
 MeshBvh BvhBuilder::build(const MeshView& mesh, BvhTriangle* triangles, BvhNode* nodes) {

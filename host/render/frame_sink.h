@@ -11,8 +11,8 @@ class FrameSink {
  public:
   virtual ~FrameSink() = default;
 
-  /// Whether it reads the images on the host.
-  [[nodiscard]] virtual bool needs_pixels() const = 0;
+  /// What it reads of an output on the host.
+  [[nodiscard]] virtual Delivery delivery(const OutputSpec& output) const = 0;
   /// Tells which of a variant's views it already holds. An empty function means none.
   virtual std::function<bool(uint64_t view)> finished_views(const Variant& /*variant*/) {
     return {};
@@ -27,7 +27,7 @@ class FrameSink {
 /// `--format none`: every output is rendered, and stays on the device.
 class NullSink final : public FrameSink {
  public:
-  [[nodiscard]] bool needs_pixels() const override { return false; }
+  [[nodiscard]] Delivery delivery(const OutputSpec& /*output*/) const override { return {}; }
   std::function<void()> store(const Lane& /*lane*/) override {
     return [] {};
   }

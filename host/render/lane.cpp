@@ -22,92 +22,121 @@ int layers_per_pass(const SceneSpec& settings) {
   return clamp(kMaxHitsPerFrame / (size.x * size.y), 1, min(settings.render.samples, kMaxLayers));
 }
 
-Lane::Lane(Device& device, std::vector<OutputSpec> outputs, const std::atomic<bool>* stop)
+Lane::Lane(Device& device, std::vector<OutputSpec> outputs, const std::atomic<bool>* stop,
+           Profile* profile)
     : device_(device),
       outputs_(std::move(outputs)),
+      profile_(profile),
       wants_colors_(std::ranges::any_of(outputs_, is_color)),
       wants_labels_(!std::ranges::all_of(outputs_, is_color)),
-      images_(outputs_.size()),
-      queue_(device.make_queue()) {
+      images_(outputs_.begin(), outputs_.end()),
+      queue_(device.make_queue(Pace::kBulk)) {
   queue_->abandon = stop;
 }
 
-size_t Lane::pixels_per_frame() const {
-  const Vec2i size = batch_.settings().image.size;
-  return static_cast<size_t>(size.x) * size.y;
+const OutputImages& Lane::images(Output output) const {
+  return images_.at(std::ranges::find(outputs_, output, &OutputSpec::output) - outputs_.begin());
 }
 
 template <class Pixel>
 Pixel* Lane::device_images(Output output) const {
-  for (size_t i = 0; i < outputs_.size(); ++i) {
-    if (outputs_[i].output == output && outputs_[i].bytes_per_pixel() == sizeof(Pixel)) {
-      return reinterpret_cast<Pixel*>(images_[i].device.data());
-    }
+  for (const OutputImages& images : images_) {
+    if (images.spec().output == output && images.spec().bytes_per_pixel() == sizeof(Pixel))
+      return reinterpret_cast<Pixel*>(images.on_device());
   }
   return nullptr;
 }
 
-std::string_view Lane::image(Output output, size_t frame) const {
-  const size_t i = std::ranges::find(outputs_, output, &OutputSpec::output) - outputs_.begin();
-  const size_t bytes = pixels_per_frame() * outputs_.at(i).bytes_per_pixel();
-  return {images_[i].host.data() + frame * bytes, bytes};
+template <class Enqueue>
+void Lane::timed(Stage stage, const Enqueue& enqueue) {
+  const bool is_queued = profile_ != nullptr && device_.is_gpu();
+  const Profile::Scope scope(is_queued ? nullptr : profile_, stage);
+  if (is_queued) queue_->then([profile = profile_, stage] { profile->enter(stage); });
+  enqueue();
+  if (is_queued) queue_->then([profile = profile_, stage] { profile->leave(stage); });
 }
 
-void Lane::reserve(bool download) {
-  const size_t pixels = pixels_per_frame() * batch_.frames.size();
-  const int layers = wants_colors_ ? layers_per_pass(batch_.settings()) : 1;
-  hits_.reserve(device_, *queue_, batch_.settings().image.size, batch_.frames.size(), layers);
-  if (wants_colors_ && layers < batch_.settings().render.samples) sums_.reserve(device_, pixels);
-  for (size_t i = 0; i < outputs_.size(); ++i) {
-    images_[i].device.reserve(device_, pixels * outputs_[i].bytes_per_pixel());
-    if (download)
-      images_[i].host.reserve(device_, pixels * outputs_[i].bytes_per_pixel(), Memory::kHost);
+void Lane::reserve(const PackedBatch& packed, std::span<const Delivery> deliveries) {
+  const SceneSpec& settings = batch_.settings();
+  const size_t frames = batch_.frames.size();
+  const size_t pixels = packed.view.pixel_index(packed.view.frame_count, {0, 0});
+  const int layers = wants_colors_ ? layers_per_pass(settings) : 1;
+  hits_.reserve(device_, *queue_, settings.image.size, frames, layers);
+  if (wants_colors_ && layers < settings.render.samples) sums_.reserve(device_, pixels);
+  for (size_t i = 0; i < images_.size(); ++i)
+    images_[i].reserve(device_, settings.image.size, frames, deliveries[i], encoding_scratch_);
+  for (const DrawGroup& group : packed.groups) {
+    if (settings.render.method == Method::kRaster)
+      raster_scratch_.reserve(device_, raster_scratch_size(group));
   }
+  if (!wants_colors_ || batch_.scenes.front()->shading != Shading::kWaves) return;
+  // A GPU needs large waves. Tying them to the batch lets them shrink with it when memory is short.
+  const size_t wanted =
+      std::min(2 * sizeof(Hit) * pixels * layers, size_t{device_.is_gpu() ? 384U : 8U} << 20U);
+  wave_scratch_.reserve(device_, std::max(wanted, wave_bytes_per_tile(layers, packed.most_lights)));
 }
 
-void Lane::render(Batch batch, bool download) {
-  wait();
+void Lane::render(Batch batch, std::span<const Delivery> deliveries) {
+  queue_->wait();
+  const Profile::Scope scope(profile_, Stage::kLaunch);
   batch_ = std::move(batch);
-  reserve(download);
   const PackedBatch packed =
       pack_batch(batch_, device_, staging_, maps_.plan(batch_, device_, *queue_));
-  for (const MeshDraws& mesh : packed.meshes) {
-    if (batch_.settings().render.method == Method::kRaster)
-      raster_scratch_.reserve(device_, raster_scratch_size(mesh));
-  }
+  reserve(packed, deliveries);
   staging_.upload(*queue_);
-  maps_.render(*queue_, packed.view);
-  if (wants_colors_) render_colors(packed);
-  if (wants_labels_) render_labels(packed);
-  clear_hits();
-  for (size_t i = 0; download && i < outputs_.size(); ++i) {
-    queue_->copy(images_[i].host.data(), images_[i].device.data(),
-                 image(outputs_[i].output, 0).size() * batch_.frames.size());
+  if (std::ranges::any_of(batch_.scenes, &Scene::has_interiors))
+    timed(Stage::kShading, [&] { maps_.render(*queue_, packed.view); });
+
+  const bool one_search_serves = wants_colors_ && batch_.settings().render.samples == 1 &&
+                                 std::ranges::none_of(batch_.scenes, &Scene::has_blending);
+  if (wants_colors_) render_colors(packed, wants_labels_ && one_search_serves);
+  if (wants_labels_ && !one_search_serves) {
+    const HitBuffer centers = find_hits(packed, kPixelCenter, HitBuffer::kLabels);
+    timed(Stage::kLabels, [&] {
+      render_labels(packed, centers);
+      clear_hits(centers);
+    });
   }
+  for (OutputImages& images : images_) {
+    if (images.delivery().png)
+      timed(Stage::kEncode, [&] { images.encode(*queue_, encoding_scratch_); });
+    if (images.delivery().pixels) timed(Stage::kDownload, [&] { images.download_pixels(*queue_); });
+  }
+}
+
+void Lane::finish() {
+  queue_->wait();
+  for (OutputImages& images : images_) {
+    if (images.delivery().png)
+      timed(Stage::kDownload, [&] { images.download_pngs(device_, *queue_); });
+  }
+  queue_->wait();
 }
 
 HitBuffer Lane::find_hits(const PackedBatch& packed, std::span<const Vec2i> offsets,
                           int first_sample) {
-  clear_hits();
-  const HitBuffer hits = held_hits_.emplace(hits_.view(offsets, first_sample));
-  if (batch_.settings().render.method == Method::kTrace) {
-    trace_view(queue_->executor(), packed.view, hits,
-               std::ranges::any_of(packed.meshes,
-                                   [](const MeshDraws& mesh) { return mesh.frames != nullptr; }));
-  } else {
-    for (const MeshDraws& mesh : packed.meshes)
-      rasterize(queue_->executor(), mesh, hits, raster_scratch_.data());
-  }
-  list_touched_tiles(queue_->executor(), hits, packed.view.frame_count);
+  const HitBuffer hits = hits_.view(offsets, first_sample);
+  timed(Stage::kVisibility, [&] {
+    if (batch_.settings().render.method == Method::kTrace) {
+      const auto can_be_seen_through = [](const auto& scene) {
+        return scene->has_cutouts || scene->has_single_sided;
+      };
+      trace_view(queue_->executor(), packed.view, hits,
+                 std::ranges::any_of(batch_.scenes, can_be_seen_through));
+    } else {
+      for (const DrawGroup& group : packed.groups)
+        rasterize(queue_->executor(), group, hits, raster_scratch_.data());
+    }
+    if (packed.shares_views) copy_shared_views(queue_->executor(), packed.view, hits);
+  });
   return hits;
 }
 
-void Lane::clear_hits() {
-  if (held_hits_) clear_touched_tiles(queue_->executor(), *held_hits_);
-  held_hits_.reset();
+void Lane::clear_hits(const HitBuffer& hits) {
+  clear_touched_tiles(queue_->executor(), hits, static_cast<uint32_t>(batch_.frames.size()));
 }
 
-void Lane::render_colors(const PackedBatch& packed) {
+void Lane::render_colors(const PackedBatch& packed, bool with_labels) {
   const SceneSpec& settings = batch_.settings();
   const int samples = settings.render.samples;
   if (std::ssize(pattern_) != samples) pattern_ = sample_pattern(samples);
@@ -126,26 +155,36 @@ void Lane::render_colors(const PackedBatch& packed) {
   for (int first = 0; first < samples; first += pass.hits.layer_count) {
     const int layers = min(layers_per_pass(settings), samples - first);
     pass.hits = find_hits(packed, std::span(pattern_).subspan(first, layers), first);
-    const RenderSpec& render = settings.render;
-    const Shading shading = batch_.scenes.front()->shading;
-    if (shading != Shading::kDirect) {
-      (shading == Shading::kPaths        ? shade_paths
-       : shading == Shading::kSubsurface ? shade_subsurface
-                                         : shade_scattering)(
-          queue_->executor(), pass,
-          {render.precision, render.bounces, render.shadows, settings.image.shows_environment},
-          packed.most_lights);
-    } else {
-      shade(queue_->executor(), pass, render.precision, packed.detailed);
-    }
+    if (with_labels)
+      timed(Stage::kLabels, [&] { render_labels(packed, hits_.view(kPixelCenter)); });
+    timed(Stage::kShading, [&] { shade_pass(packed, pass); });
   }
 }
 
-void Lane::render_labels(const PackedBatch& packed) {
-  const bool already_found = wants_colors_ && batch_.settings().render.samples == 1 &&
-                             std::ranges::none_of(batch_.scenes, &Scene::has_blending);
-  const HitBuffer centers = already_found ? hits_.view(kPixelCenter)
-                                          : find_hits(packed, kPixelCenter, HitBuffer::kLabels);
+void Lane::shade_pass(const PackedBatch& packed, const ShadePass& pass) {
+  const RenderSpec& render = batch_.settings().render;
+  const Transport transport{render.precision, render.bounces, render.shadows,
+                            batch_.settings().image.shows_environment};
+  const Executor executor = queue_->executor();
+  switch (batch_.scenes.front()->shading) {
+    case Shading::kPlain: shade_plain(executor, pass); return;
+    case Shading::kDirect: shade(executor, pass, render.precision); break;
+    case Shading::kWaves:
+      shade_in_waves(executor, pass, transport, packed.most_lights,
+                     {wave_scratch_.data(), wave_scratch_.size()});
+      break;
+    case Shading::kPaths: shade_paths(executor, pass, transport, packed.most_lights); break;
+    case Shading::kSubsurface:
+      shade_subsurface(executor, pass, transport, packed.most_lights);
+      break;
+    case Shading::kScattering:
+      shade_scattering(executor, pass, transport, packed.most_lights);
+      break;
+  }
+  clear_hits(pass.hits);
+}
+
+void Lane::render_labels(const PackedBatch& packed, const HitBuffer& centers) {
   write_labels(
       queue_->executor(), packed.view, centers,
       {device_images<float>(Output::kDepth), device_images<uint32_t>(Output::kInstance),

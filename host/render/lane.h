@@ -2,7 +2,9 @@
 // batch is prepared and another is written while a third is on the device.
 #pragma once
 
+#include "host/base/profile.h"
 #include "host/render/hit_storage.h"
+#include "host/render/output_images.h"
 #include "host/render/pack_batch.h"
 #include "host/render/subsurface_maps.h"
 #include "kernels/shade/shade.h"
@@ -12,47 +14,54 @@ namespace shadekiln {
 class Lane {
  public:
   /// Once `stop` is set, work on the CPU throws Abandoned, and the lane is of no more use.
-  Lane(Device& device, std::vector<OutputSpec> outputs, const std::atomic<bool>* stop);
+  Lane(Device& device, std::vector<OutputSpec> outputs, const std::atomic<bool>* stop,
+       Profile* profile);
 
-  /// Queues the work, once the last batch is done. With `download`, the images also go to the host.
-  /// Throws OutOfMemory before anything is queued.
-  void render(Batch batch, bool download);
-  void wait() { queue_->wait(); }
+  /// Queues the work, once the last batch is done. `deliveries` has one for each output. Throws
+  /// OutOfMemory before anything is queued.
+  void render(Batch batch, std::span<const Delivery> deliveries);
+  /// Returns when everything is delivered.
+  void finish();
 
   [[nodiscard]] const Batch& batch() const { return batch_; }
   [[nodiscard]] const std::vector<OutputSpec>& outputs() const { return outputs_; }
-  /// After `wait`, for a batch that was downloaded.
-  [[nodiscard]] std::string_view image(Output output, size_t frame) const;
+  [[nodiscard]] const OutputImages& images(Output output) const;
+  /// For an output whose pixels are delivered.
+  [[nodiscard]] std::string_view image(Output output, size_t frame) const {
+    return images(output).pixels(frame);
+  }
+  [[nodiscard]] Profile* profile() const { return profile_; }
 
  private:
-  struct Images {
-    Buffer<char> device;
-    Buffer<char> host;
-  };
-
-  [[nodiscard]] size_t pixels_per_frame() const;
   /// An output's images on the device, or null if it is not wanted with this size of pixel.
   template <class Pixel>
   [[nodiscard]] Pixel* device_images(Output output) const;
-  void reserve(bool download);
-  /// Replaces the hits that the buffer holds.
+  /// Charges the work that `enqueue` queues to a stage of the profile.
+  template <class Enqueue>
+  void timed(Stage stage, const Enqueue& enqueue);
+
+  void reserve(const PackedBatch& packed, std::span<const Delivery> deliveries);
+  /// The hit buffer must be clear.
   HitBuffer find_hits(const PackedBatch& packed, std::span<const Vec2i> offsets, int first_sample);
-  void clear_hits();
-  void render_colors(const PackedBatch& packed);
-  void render_labels(const PackedBatch& packed);
+  void clear_hits(const HitBuffer& hits);
+  void render_colors(const PackedBatch& packed, bool with_labels);
+  void shade_pass(const PackedBatch& packed, const ShadePass& pass);
+  void render_labels(const PackedBatch& packed, const HitBuffer& centers);
 
   Device& device_;
   std::vector<OutputSpec> outputs_;
+  Profile* profile_;
   bool wants_colors_;
   bool wants_labels_;
   Batch batch_;
   Staging staging_;
   HitStorage hits_;
   SubsurfaceMaps maps_;
-  std::optional<HitBuffer> held_hits_;
   Buffer<uint32_t> raster_scratch_;
+  Buffer<std::byte> wave_scratch_;
   Buffer<PixelSum> sums_;
-  std::vector<Images> images_;
+  std::vector<OutputImages> images_;
+  EncodingScratch encoding_scratch_;
   std::vector<Vec2i> pattern_;
   std::unique_ptr<Queue> queue_;  // Last, so that its work ends before the buffers go.
 };

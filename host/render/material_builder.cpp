@@ -18,7 +18,18 @@ TextureBinding bind(const TextureSpec& spec, const TextureView& texture, const P
       .bias = direction ? -spec.tint : Vec3d(spec.bias),
       .low = static_cast<float>(parameter.low),
       .high = static_cast<float>(parameter.high),
+      .reads_as_the_last = false,
   };
+}
+
+/// glTF packs roughness, metallic and often occlusion into one image.
+void share_texels(std::vector<TextureBinding>& bindings) {
+  const auto source = [](const TextureBinding& b) {
+    return std::tie(b.texture.texels, b.uv_set, b.to_image, b.sampler.across, b.sampler.down,
+                    b.sampler.blocky);
+  };
+  for (size_t i = 1; i < bindings.size(); ++i)
+    bindings[i].reads_as_the_last = source(bindings[i]) == source(bindings[i - 1]);
 }
 
 class MaterialBuilder {
@@ -51,7 +62,7 @@ class MaterialBuilder {
     }
     add_table();
     for (const auto& [parameter, slot] :
-         {std::pair(kEmission, kEmissionSlot), std::pair(kOcclusion, kOcclusionSlot)}) {
+         {std::pair(kOcclusion, kOcclusionSlot), std::pair(kEmission, kEmissionSlot)}) {
       material.slots[slot] = constant_of(parameter);
       bind_texture(parameter, slot);
     }
@@ -65,6 +76,7 @@ class MaterialBuilder {
       material.slots[material.absorption_slot] =
           glm::min(own_.find("absorption")->constant / scale, Range::kLargest);
     material.binding_count = static_cast<int>(result_.bindings.size());
+    share_texels(result_.bindings);
     add_coverage();
     return std::move(result_);
   }

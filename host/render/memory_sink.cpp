@@ -5,7 +5,9 @@ namespace {
 
 class MemorySink final : public FrameSink {
  public:
-  [[nodiscard]] bool needs_pixels() const override { return true; }
+  [[nodiscard]] Delivery delivery(const OutputSpec& /*output*/) const override {
+    return {.pixels = true};
+  }
 
   std::function<void()> store(const Lane& lane) override {
     return [this, &lane] {

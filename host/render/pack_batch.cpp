@@ -3,9 +3,11 @@
 #include <glm/matrix.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <unordered_map>
 
 #include "host/render/projection.h"
+#include "host/render/same_views.h"
 #include "kernels/math/random.h"
 
 namespace shadekiln {
@@ -67,37 +69,35 @@ size_t staged_bytes(const Batch& batch) {
   }
   for (const BatchFrame& frame : batch.frames) {
     const Scene& scene = batch.scene_of(frame);
-    bytes +=
-        scene.objects.size() * (Staging::bytes_for<Draw>(1) + Staging::bytes_for<const Draw*>(1)) +
-        Staging::bytes_for<Light>(scene.lights.size());
+    bytes += scene.objects.size() * (sizeof(Draw) + sizeof(MeshDraw)) +
+             Staging::bytes_for<Light>(scene.lights.size());
   }
   return bytes;
 }
 
-/// Sorts draws by their mesh, keeping the order in which the meshes first appear.
-class DrawsByMesh {
+/// Sorts draws into groups whose meshes differ in size by less than twice.
+class DrawGroups {
  public:
   void add(const SceneObject& object, const Draw* draw) {
-    const Key key(object.mesh.get(), object.has_cutouts);
-    const auto [entry, added] = positions_.try_emplace(key, lists_.size());
-    if (added) lists_.emplace_back(key, std::vector<const Draw*>());
-    lists_[entry->second].second.push_back(draw);
+    const MeshView& mesh = object.mesh->view;
+    lists_[2 * std::bit_width(mesh.cluster_count) + (object.coverage_varies ? 1 : 0)].push_back(
+        MeshDraw::of(mesh, draw));
   }
 
-  std::vector<MeshDraws> stage(Staging& staging, const Frame* frames) const {
-    std::vector<MeshDraws> result;
-    result.reserve(lists_.size());
-    for (const auto& [key, draws] : lists_)
-      result.push_back({key.first->view, staging.add(draws), static_cast<uint32_t>(draws.size()),
-                        key.second ? frames : nullptr});
-    return result;
+  std::vector<DrawGroup> stage(Staging& staging, const Frame* frames) const {
+    std::vector<DrawGroup> groups;
+    for (size_t i = 0; i < lists_.size(); ++i) {
+      const std::vector<MeshDraw>& draws = lists_[i];
+      if (draws.empty()) continue;
+      groups.push_back({staging.add(draws), static_cast<uint32_t>(draws.size()),
+                        std::ranges::max(draws, {}, &MeshDraw::cluster_count).cluster_count,
+                        i % 2 == 1 ? frames : nullptr});
+    }
+    return groups;
   }
 
  private:
-  using Key = std::pair<const DeviceMesh*, bool>;
-
-  std::map<Key, size_t> positions_;
-  std::vector<std::pair<Key, std::vector<const Draw*>>> lists_;
+  std::array<std::vector<MeshDraw>, 64> lists_;
 };
 
 }  // namespace
@@ -105,18 +105,19 @@ class DrawsByMesh {
 PackedBatch pack_batch(const Batch& batch, Device& device, Staging& staging,
                        std::span<const Interior* const> interiors) {
   staging.begin(device, staged_bytes(batch));
-  bool detailed = false;
+
   uint32_t most_lights = 0;
   std::vector<Frame> shared_parts;
   for (const auto& scene : batch.scenes) {
     shared_parts.push_back(stage_scene(*scene, staging));
     most_lights = max(most_lights, shared_parts.back().light_count);
-    detailed = detailed || scene->detailed;
   }
 
   const auto frame_count = static_cast<uint32_t>(batch.frames.size());
   const Staged<Frame> frames = staging.add<Frame>(frame_count);
-  DrawsByMesh by_mesh;
+  const std::vector<uint32_t> same_views = find_same_views(batch);
+  bool shares_views = false;
+  DrawGroups groups;
   for (uint32_t index = 0; index < frame_count; ++index) {
     const BatchFrame& frame = batch.frames[index];
     const Scene& scene = batch.scene_of(frame);
@@ -126,7 +127,7 @@ PackedBatch pack_batch(const Batch& batch, Device& device, Staging& staging,
     for (size_t i = 0; i < scene.objects.size(); ++i) {
       draws.host[i] = projection.draw(scene.objects[i], index);
       draws.host[i].instance = static_cast<uint32_t>(i);
-      by_mesh.add(scene.objects[i], draws.device + i);
+      if (same_views[index] == index) groups.add(scene.objects[i], draws.device + i);
     }
     const Staged<Light> lights = staging.add<Light>(scene.lights.size());
     for (size_t i = 0; i < scene.lights.size(); ++i)
@@ -136,14 +137,16 @@ PackedBatch pack_batch(const Batch& batch, Device& device, Staging& staging,
     packed.rays = projection.rays(glm::dmat3(1), Vec3d(0));
     packed.camera_axes = {camera.axes[0], -camera.axes[1], -camera.axes[2]};
     packed.draws = draws.device;
+    packed.same_view_as = same_views[index];
+    shares_views = shares_views || same_views[index] != index;
     packed.lights = lights.device;
     packed.interiors = interiors.empty() ? nullptr : interiors[index];
     packed.orthographic = camera.lens.orthographic;
     packed.seed = hash(packed.seed, static_cast<uint32_t>(frame.view));
   }
   return {{frames.device, frame_count, batch.settings().image.size},
-          by_mesh.stage(staging, frames.device),
-          detailed,
+          groups.stage(staging, frames.device),
+          shares_views,
           most_lights};
 }
 

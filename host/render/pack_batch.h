@@ -10,8 +10,8 @@ namespace shadekiln {
 /// Its pointers are into the staging block's copy on the device.
 struct PackedBatch {
   BatchView view;
-  std::vector<MeshDraws> meshes;
-  bool detailed;
+  std::vector<DrawGroup> groups;
+  bool shares_views;     ///< Some frame has the same view as an earlier one.
   uint32_t most_lights;  ///< In any frame
 };
 

@@ -41,6 +41,7 @@ class Projection {
     result.first_triangle = object.first_triangle;
     result.mirrored = object.mirrored;
     result.orthographic = orthographic_;
+    result.single_sided = object.single_sided;
     return result;
   }
 

@@ -1,6 +1,7 @@
 #include "host/render/renderer.h"
 
 #include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
 
 #include "host/render/batch_planner.h"
 
@@ -32,7 +33,7 @@ Renderer::Renderer(Device& device, const Job& job, RenderOptions options)
     : device_(device),
       job_(job),
       options_(std::move(options)),
-      assets_(device, options_.warn, options_.limits, options_.stop),
+      assets_(device, options_.warn, options_.limits, options_.stop, options_.profile),
       batch_limit_(kMaxBatchFrames) {}
 
 std::vector<std::filesystem::path> Renderer::load_first_scene() {
@@ -51,25 +52,29 @@ std::vector<std::filesystem::path> Renderer::load_first_scene() {
   return files;
 }
 
-size_t Renderer::batch_size(const SceneSpec& settings, bool downloads) const {
+size_t Renderer::batch_size(const SceneSpec& settings, std::span<const Delivery> deliveries) const {
   if (options_.batch != 0) return std::min(options_.batch, batch_limit_);
   const size_t pixels = static_cast<size_t>(settings.image.size.x) * settings.image.size.y;
   // Enough work to fill the device, and no more: small batches overlap better and show progress.
   const size_t hits_wanted = device_.is_gpu() ? size_t{1} << 26U : size_t{1} << 22U;
   size_t frames = hits_wanted / (pixels * settings.render.samples);
-  if (downloads) {
-    constexpr size_t kMaxDownloadBytes = size_t{64} << 20U;
-    size_t bytes = 0;
-    for (const OutputSpec& output : job_.outputs()) bytes += pixels * output.bytes_per_pixel();
-    frames = std::min(frames, kMaxDownloadBytes / bytes);
+  constexpr size_t kMaxDownloadBytes = size_t{64} << 20U;
+  constexpr size_t kUsualCompression = 8;
+  size_t bytes = 1;
+  for (size_t i = 0; i < deliveries.size(); ++i) {
+    const size_t raw = pixels * job_.outputs()[i].bytes_per_pixel();
+    bytes += (deliveries[i].pixels ? raw : 0) + (deliveries[i].png ? raw / kUsualCompression : 0);
   }
+  frames = std::min(frames, kMaxDownloadBytes / bytes);
   return std::clamp<size_t>(frames, 1, std::min<size_t>(batch_limit_, 4096));
 }
 
 void Renderer::run_pipeline(Run& run) {
   while (lanes_.size() < lane_count_)
-    lanes_.push_back(std::make_unique<Lane>(device_, job_.outputs(), options_.stop));
-  const bool downloads = run.sink.needs_pixels();
+    lanes_.push_back(
+        std::make_unique<Lane>(device_, job_.outputs(), options_.stop, options_.profile));
+  std::vector<Delivery> deliveries;
+  for (const OutputSpec& output : job_.outputs()) deliveries.push_back(run.sink.delivery(output));
   size_t turn = 0;
 
   // Batches leave in order and there is one token for each lane, so the lane whose turn it is is
@@ -78,12 +83,13 @@ void Renderer::run_pipeline(Run& run) {
     run.last_batch_size = 0;
     try {
       if (options_.stop != nullptr && *options_.stop) throw Stopped();
+      const Profile::Scope scope(options_.profile, Stage::kPlan);
       Batch batch = run.planner.next(
-          [&](const SceneSpec& settings) { return batch_size(settings, downloads); });
+          [&](const SceneSpec& settings) { return batch_size(settings, deliveries); });
       run.last_batch_size = batch.frames.size();
       if (!batch.frames.empty()) {
         Lane& lane = *lanes_[turn++ % lanes_.size()];
-        lane.render(std::move(batch), downloads);
+        lane.render(std::move(batch), deliveries);
         return {&lane, run.planner.done(), {}};
       }
     } catch (...) {
@@ -93,11 +99,13 @@ void Renderer::run_pipeline(Run& run) {
     return {};
   };
   const auto store = [&](Flight flight) {
-    flight.lane->wait();
-    flight.commit = run.sink.store(*flight.lane);
+    flight.lane->finish();
+    // Or this thread, between its frames, might take up the planning and wait there for an asset.
+    tbb::this_task_arena::isolate([&] { flight.commit = run.sink.store(*flight.lane); });
     return flight;
   };
   const auto commit = [&](const Flight& flight) {
+    const Profile::Scope scope(options_.profile, Stage::kWrite);
     flight.commit();
     run.rendered += flight.lane->batch().frames.size();
     options_.progress(flight.position_after);

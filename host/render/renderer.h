@@ -14,6 +14,7 @@ struct RenderOptions {
   AssetLimits limits{};
   /// Once this is set, `run` stores the batches that are finished and throws Stopped.
   const std::atomic<bool>* stop = nullptr;
+  Profile* profile = nullptr;
 };
 
 struct RenderReport {
@@ -38,7 +39,8 @@ class Renderer {
  private:
   struct Run;
 
-  [[nodiscard]] size_t batch_size(const SceneSpec& settings, bool downloads) const;
+  [[nodiscard]] size_t batch_size(const SceneSpec& settings,
+                                  std::span<const Delivery> deliveries) const;
   void run_pipeline(Run& run);
   /// False if there is nothing left to give up.
   bool use_less_memory(size_t failed_batch_size);

@@ -6,6 +6,7 @@
 
 #include "host/assets/image.h"
 #include "host/render/asset_extras.h"
+#include "host/render/lightest_shading.h"
 #include "host/render/material_builder.h"
 #include "host/render/scene_interiors.h"
 #include "host/render/scene_lighting.h"
@@ -41,13 +42,14 @@ SceneObject load_object(const ObjectSpec& spec, AssetCache& assets, Scene& scene
   for (const MaterialSpec& own : object.mesh->materials) {
     const SceneMaterial& built = object.materials.emplace_back(
         build_material(spec, own, *object.mesh, object.file_scale(), assets, scene.resources));
-    object.has_cutouts =
-        object.has_cutouts || built.material.single_sided || !built.material.opaque;
+    object.single_sided = object.materials.front().material.single_sided;
+    object.coverage_varies = object.coverage_varies ||
+                             built.material.single_sided != object.single_sided ||
+                             !built.material.opaque;
     scene.has_single_sided = scene.has_single_sided || built.material.single_sided;
     scene.has_cutouts = scene.has_cutouts || !built.material.opaque;
     scene.has_blending =
         scene.has_blending || (!built.material.opaque && built.material.alpha_cutoff < 0);
-    scene.detailed = scene.detailed || built.material.varies() || built.material.uses_tangent;
   }
   add_interior(spec, object, assets, scene);
   return object;
@@ -63,21 +65,6 @@ void recenter(Scene& scene) {
   if (scene.objects.empty() || length(low + high) < 16 * length(high - low)) return;
   scene.origin = (low + high) / 2.0;
   for (SceneObject& object : scene.objects) object.to_world[3] -= scene.origin;
-}
-
-bool needs_paths(const Scene& scene) {
-  const SceneSpec& spec = scene.variant.scene;
-  const auto is_simple = [](const SceneLight& light) {
-    return !light.spec.is_soft() && light.spec.type != LightType::kSpot;
-  };
-  const auto is_unusual = [](const SceneObject& object) {
-    return std::ranges::any_of(object.materials, [](const SceneMaterial& built) {
-      return built.material.catches_shadows || built.material.transmits;
-    });
-  };
-  return spec.render.shadows || spec.render.bounces > 0 ||
-         !std::ranges::all_of(scene.lights, is_simple) ||
-         std::ranges::any_of(scene.objects, is_unusual);
 }
 
 }  // namespace
@@ -118,8 +105,8 @@ Scene load_scene(Variant variant, AssetCache& assets) {
   recenter(scene);
   add_lights(scene, assets);
   count_maps(scene);
-  if (scene.shading == Shading::kDirect && needs_paths(scene)) scene.shading = Shading::kPaths;
-  if (scene.shading != Shading::kDirect || scene.variant.scene.render.method == Method::kTrace ||
+  scene.shading = std::max(scene.shading, lightest_shading(scene));
+  if (scene.shading > Shading::kDirect || scene.variant.scene.render.method == Method::kTrace ||
       scene.has_interiors || scene.variant.wants(Output::kShadow))
     add_bvh(scene, assets);
   return scene;

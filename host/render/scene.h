@@ -18,6 +18,7 @@ struct Placement {
   glm::dmat3 to_object{1};   ///< The inverse of its linear part.
   bool mirrored = false;
   uint32_t first_triangle = 0;
+  bool single_sided = false;  ///< All of its materials are.
 };
 
 struct SceneObject : Placement {
@@ -28,7 +29,7 @@ struct SceneObject : Placement {
   std::shared_ptr<const MeshBvh> solid;
   std::shared_ptr<const DepthMesh> depth_mesh;
   std::shared_ptr<const AtlasView> atlas;
-  bool has_cutouts = false;
+  bool coverage_varies = false;  ///< It has cut-outs, or both kinds of sidedness.
 
   /// The lowest and the highest corner.
   [[nodiscard]] std::pair<Vec3d, Vec3d> world_bounds() const;
@@ -47,7 +48,7 @@ struct SceneLight {
 };
 
 /// The kernels that can shade a scene, from the lightest.
-enum class Shading : uint8_t { kDirect, kPaths, kSubsurface, kScattering };
+enum class Shading : uint8_t { kPlain, kDirect, kWaves, kPaths, kSubsurface, kScattering };
 
 struct Scene {
   Variant variant;
@@ -56,8 +57,8 @@ struct Scene {
   /// The objects are moved by the opposite of this, so that f32 serves a scene far from the origin.
   Vec3d origin{0};
   std::vector<std::shared_ptr<const void>> resources{};  ///< Keeps what its views point to alive.
-  bool detailed = false;  ///< Some material varies or uses its tangent.
-  Shading shading = Shading::kDirect;
+
+  Shading shading = Shading::kPlain;
   std::vector<Camera> asset_cameras{};  ///< Only if the job asks for one
   bool has_cutouts = false;
   bool has_single_sided = false;

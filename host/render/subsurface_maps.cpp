@@ -80,7 +80,7 @@ std::vector<const Interior*> SubsurfaceMaps::plan(const Batch& batch, Device& de
   for (size_t i = 0; i < batch.frames.size(); ++i) {
     if (!needs_its_own(i)) continue;
     const Scene& scene = batch.scene_of(batch.frames[i]);
-    const size_t per_map = 2 * sizeof(DepthMap) + sizeof(Draw) + Staging::bytes_for<const Draw*>(1);
+    const size_t per_map = 2 * sizeof(DepthMap) + sizeof(Draw) + sizeof(MeshDraw);
     staged +=
         scene.objects.size() * (Staging::bytes_for<Interior>(1) + scene.lights.size() * per_map);
     map_bytes += scene.map_bytes;
@@ -147,11 +147,13 @@ void SubsurfaceMaps::plan_depth_runs(Device& device, Queue& queue) {
     const DepthMap* staged = staging_.add(maps);
     for (size_t first = 0; first < maps.size(); first += kMapsPerRun) {
       const auto count = static_cast<uint32_t>(min(kMapsPerRun, maps.size() - first));
-      std::vector<const Draw*> draws;
+      std::vector<MeshDraw> draws;
       for (uint32_t i = 0; i < count; ++i)
-        draws.push_back(
-            staging_.add(std::vector{Projection(camera_of(maps[first + i])).draw({}, i)}));
-      depth_runs_.push_back({mesh, {mesh->grown, staging_.add(draws), count}, staged + first});
+        draws.push_back(MeshDraw::of(
+            mesh->grown,
+            staging_.add(std::vector{Projection(camera_of(maps[first + i])).draw({}, i)})));
+      depth_runs_.push_back(
+          {mesh, {staging_.add(draws), count, mesh->grown.cluster_count}, staged + first});
       hits_.reserve(device, queue, Vec2i(DepthMap::kSide), count, 1);
       raster_scratch_.reserve(device, raster_scratch_size(depth_runs_.back().draws));
     }
@@ -168,8 +170,7 @@ void SubsurfaceMaps::render(Queue& queue, const BatchView& frames) {
     const HitBuffer hits = hits_.view(kPixelCenter);
     rasterize(queue.executor(), run.draws, hits, raster_scratch_.data());
     fill_depth_maps(queue.executor(), *run.mesh, hits, run.maps, run.draws.draw_count);
-    list_touched_tiles(queue.executor(), hits, run.draws.draw_count);
-    clear_touched_tiles(queue.executor(), hits);
+    clear_touched_tiles(queue.executor(), hits, run.draws.draw_count);
   }
   for (auto [frame, pass] : diffusions_) {
     pass.frame = frames.frames + frame;

@@ -21,7 +21,7 @@ class SubsurfaceMaps {
   /// Maps of one mesh that are rasterised together.
   struct DepthRun {
     const DepthMesh* mesh;
-    MeshDraws draws;
+    DrawGroup draws;
     const DepthMap* maps;
   };
 

@@ -7,14 +7,27 @@
 
 namespace shadekiln {
 
+/// Not for shared memory.
 SK_HD inline void atomic_max(uint64_t& target, uint64_t value) {
 #ifdef __CUDA_ARCH__
-  atomicMax(reinterpret_cast<unsigned long long*>(&target), value);
+  asm volatile("red.global.max.u64 [%0], %1;" : : "l"(&target), "l"(value) : "memory");
 #else
   const std::atomic_ref<uint64_t> shared(target);
   uint64_t seen = shared.load(std::memory_order_relaxed);
   while (seen < value && !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
   }
+#endif
+}
+
+/// The same, without a branch around it on the GPU.
+SK_HD inline void atomic_max_if(bool wanted, uint64_t* targets, int index, uint64_t value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("{.reg .pred p; setp.ne.b32 p, %2, 0; @p red.global.max.u64 [%0], %1;}"
+               :
+               : "l"(targets + index), "l"(value), "r"(int{wanted})
+               : "memory");
+#else
+  if (wanted) atomic_max(targets[index], value);
 #endif
 }
 
@@ -38,8 +51,27 @@ SK_HD inline uint32_t atomic_increment(uint32_t& counter) {
 #endif
 }
 
-/// The same, for memory that one block owns: on the CPU its lanes
-/// take turns on one thread.
+/// Returns the value before the addition.
+template <class Word>
+SK_HD inline Word atomic_add(Word& sum, Word value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(Word) == 8)
+    return atomicAdd(reinterpret_cast<unsigned long long*>(&sum), value);
+  else return atomicAdd(&sum, value);
+#else
+  return std::atomic_ref<Word>(sum).fetch_add(value, std::memory_order_relaxed);
+#endif
+}
+
+SK_HD inline void atomic_xor(uint32_t& target, uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  atomicXor(&target, bits);
+#else
+  std::atomic_ref<uint32_t>(target).fetch_xor(bits, std::memory_order_relaxed);
+#endif
+}
+
+/// An increment for memory that one block owns: on the CPU its lanes take turns on one thread.
 SK_HD inline int increment_in_block(int& counter) {
 #ifdef __CUDA_ARCH__
   return atomicAdd(&counter, 1);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #ifdef __CUDACC__
 #define SK_HD __host__ __device__
@@ -38,8 +39,8 @@ SK_HD inline To bit_cast(const From& from) {
 /// Reads a struct that no thread is writing from device memory, 16 bytes at a time. nvcc would read
 /// glm's vectors one component at a time. The parts that go unused are not read.
 template <class T>
+  requires(alignof(T) == 16)
 SK_HD inline T load(const T* source) {
-  static_assert(alignof(T) == 16);
 #ifdef __CUDA_ARCH__
   struct {
     uint4 words[sizeof(T) / 16];
@@ -55,6 +56,55 @@ SK_HD inline T load(const T* source) {
   return bit_cast<T>(parts);
 #else
   return *source;
+#endif
+}
+
+template <class T>
+  requires(alignof(T) == 4 && sizeof(T) == 4)
+SK_HD inline T load(const T* source) {
+#ifdef __CUDA_ARCH__
+  return bit_cast<T>(__ldg(reinterpret_cast<const uint32_t*>(source)));
+#else
+  return *source;
+#endif
+}
+
+/// As `load`, for a struct that an earlier phase of the same kernel may have written.
+template <class T>
+SK_HD inline T load_fresh(const T* source) {
+  static_assert(alignof(T) == 16);
+#ifdef __CUDA_ARCH__
+  struct {
+    uint4 words[sizeof(T) / 16];
+  } parts;
+  SK_UNROLL
+  for (size_t i = 0; i < sizeof(T) / 16; ++i)
+    parts.words[i] = __ldca(reinterpret_cast<const uint4*>(source) + i);
+  return bit_cast<T>(parts);
+#else
+  return *source;
+#endif
+}
+
+/// Stops nvcc from working these out again in every turn of the loop that follows.
+template <class... Values>
+SK_HD inline void keep_in_registers([[maybe_unused]] Values&... values) {
+#ifdef __CUDA_ARCH__
+  const auto keep = []<class Value>(Value& value) {
+    if constexpr (std::is_pointer_v<Value>) asm volatile("" : "+l"(value));
+    else if constexpr (std::is_floating_point_v<Value>) asm volatile("" : "+f"(value));
+    else asm volatile("" : "+r"(value));
+  };
+  (keep(values), ...);
+#endif
+}
+
+/// The position of the lowest bit that is set. There must be one.
+SK_HD inline uint32_t lowest_bit(uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(static_cast<int>(bits)) - 1;
+#else
+  return __builtin_ctz(bits);
 #endif
 }
 

@@ -163,6 +163,27 @@ SK_HD inline T reciprocal(T x) {
 #endif
 }
 
+/// In the same way, a / b for a normal b, and the root of a normal number.
+template <class T>
+SK_HD inline T divide_by_normal(T a, T b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::same_as<T, float>) return a * reciprocal(b);
+  else
+#endif
+    return a / b;
+}
+
+template <class T>
+SK_HD inline T sqrt_of_normal(T x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::same_as<T, float>) {
+    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+  } else
+#endif
+    return sqrt(x);
+}
+
 template <class T>
 SK_HD inline T square(T x) {
   return x * x;

@@ -37,8 +37,12 @@ class Sampler {
     return {x, coordinate(digits)};
   }
 
+  SK_HD void skip_2d() { key_ += 3 * kKeyStep; }
+
  private:
-  SK_HD uint32_t next_seed() { return hash(key_ += 0x9e3779b9U); }
+  static constexpr uint32_t kKeyStep = 0x9e3779b9U;
+
+  SK_HD uint32_t next_seed() { return hash(key_ += kKeyStep); }
   SK_HD uint32_t shuffled_index() {
     return reverse_bits(scramble_upwards(reversed_index_, next_seed()));
   }

@@ -15,24 +15,26 @@ struct ClusterTask {
   int triangle_count;
   uint32_t first_number;  ///< Its first triangle's, in the scene
 
-  SK_HD static ClusterTask of(const MeshDraws& mesh_draws, uint32_t draw_index,
-                              uint32_t cluster_index) {
-    const MeshView& mesh = mesh_draws.mesh;
-    const Cluster cluster = mesh.clusters[cluster_index];
-    const Draw draw = load(mesh_draws.draws[draw_index]);
+  SK_HD static ClusterTask of(const MeshDraw& mesh, uint32_t cluster_index) {
+    const Cluster cluster = load(mesh.clusters + cluster_index);
+    const Draw draw = load(mesh.draw);
     return {draw,
-            mesh.cluster_positions + cluster.first_position,
-            mesh.cluster_triangles + cluster.first_triangle,
+            mesh.positions + cluster.first_position,
+            mesh.triangles + cluster.first_triangle,
             static_cast<int>(cluster.position_count),
             static_cast<int>(cluster.triangle_count),
             draw.first_triangle + cluster.first_triangle};
   }
 
+  [[nodiscard]] SK_HD Vec3f position(int index) const {
+    return {load(&positions[index].x), load(&positions[index].y), load(&positions[index].z)};
+  }
+
   /// `number` is the triangle's in the scene.
   template <class Coverage>
-  [[nodiscard]] SK_HD Coverage coverage(const MeshDraws& mesh_draws, uint32_t number) const {
-    return {mesh_draws.frames == nullptr ? nullptr : mesh_draws.frames + draw.frame, draw.instance,
-            number - draw.first_triangle};
+  [[nodiscard]] SK_HD Coverage coverage(const DrawGroup& group, uint32_t number) const {
+    if constexpr (std::same_as<Coverage, FullCoverage>) return {draw.single_sided};
+    else return {group.frames + draw.frame, draw.instance, number - draw.first_triangle};
   }
 
   [[nodiscard]] SK_HD RasterTarget target(const HitBuffer& hits, int layer) const {

@@ -30,7 +30,7 @@ struct DrawLargeTriangles {
     int end_layer;
   };
 
-  MeshDraws mesh_draws;
+  DrawGroup group;
   HitBuffer hits;
   AppendList deferred;
   uint32_t block_count;
@@ -47,11 +47,11 @@ struct DrawLargeTriangles {
     const uint32_t items = parts * divide_rounding_up(hits.size.y, rows);
     for (uint32_t item = block.index.x; item < items; item += block_count) {
       const uint32_t entry = deferred[item % clusters];
-      const uint32_t per_draw = mesh_draws.mesh.cluster_count;
+      const uint32_t per_draw = group.most_clusters;
       const int first_row = static_cast<int>(item / parts) * rows;
       const int first_layer = static_cast<int>(item % parts / clusters);
       draw_cluster(
-          block, ClusterTask::of(mesh_draws, entry / per_draw, entry % per_draw),
+          block, ClusterTask::of(load(group.draws + entry / per_draw), entry % per_draw),
           {first_row, min(first_row + rows, hits.size.y), first_layer, first_layer + layers},
           shared);
     }
@@ -72,8 +72,8 @@ struct DrawLargeTriangles {
     });
     for (int i = 0; i < shared.polygon_count; ++i) {
       const ScreenPolygon& polygon = shared.polygons[i];
-      if (polygon.corner_count == 0 || task.coverage<Coverage>(mesh_draws, polygon.plane.triangle)
-                                           .is_culled(polygon.plane.front))
+      if (polygon.corner_count == 0 ||
+          task.coverage<Coverage>(group, polygon.plane.triangle).is_culled(polygon.plane.front))
         continue;
       for (int layer = band.first_layer; layer < band.end_layer; ++layer)
         fill(block, task, polygon, band, layer, shared.spans);
@@ -93,7 +93,7 @@ struct DrawLargeTriangles {
   SK_HD void fill(Block<kLanes> block, const ClusterTask& task, const ScreenPolygon& polygon,
                   Band band, int layer, Span* spans) const {
     const RasterTarget target = task.target(hits, layer);
-    const auto coverage = task.coverage<Coverage>(mesh_draws, polygon.plane.triangle);
+    const auto coverage = task.coverage<Coverage>(group, polygon.plane.triangle);
     const int top = max(first_pixel_from(polygon.top, target.offset.y), band.first_row);
     const int end = min(first_pixel_from(polygon.bottom, target.offset.y), band.end_row);
     for (int first_row = top; first_row < end; first_row += kLanes) {
@@ -109,9 +109,10 @@ struct DrawLargeTriangles {
         for (int i = lane / kWarpLanes; i < rows; i += kLanes / kWarpLanes) {
           const int y = first_row + i;
           for (int x = spans[i].begin + lane % kWarpLanes; x < spans[i].end; x += kWarpLanes) {
-            if (!coverage.covers_sample(hits, layer, {x, y})) continue;
-            plane.write(target.layer[y * target.width + x],
-                        Vec2i(x, y) * kSubpixels + target.offset, target.orthographic);
+            plane.write(coverage.covers_sample(hits, layer, {x, y}), target.layer,
+                        y * target.width + x,
+                        Vec2f(Vec2i(x, y) * kSubpixels + target.offset) - plane.origin,
+                        Hit::of(plane.triangle, plane.front, target.orthographic));
           }
         }
       });

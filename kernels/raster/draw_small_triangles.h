@@ -12,7 +12,7 @@ namespace shadekiln {
 template <bool OneLayer, class Coverage>
 struct DrawSmallTriangles {
   static constexpr int kLanes = kClusterSize;
-  static constexpr int kBlocksPerMultiprocessor = OneLayer ? 10 : 7;
+  static constexpr int kBlocksPerMultiprocessor = OneLayer ? 9 : 7;
   /// A triangle whose bounds hold more pixels than this is shared by a stamp of lanes.
   static constexpr int kMaxPixelsForOneLane = 48;
   static constexpr int kStampWidth = 4;  // Four hits fill a 32-byte sector.
@@ -27,18 +27,20 @@ struct DrawSmallTriangles {
     int large_count;
   };
 
-  MeshDraws mesh_draws;
+  DrawGroup group;
   HitBuffer hits;
-  /// Clusters for the second kernel: draw × the mesh's cluster count + cluster
+  /// Clusters for the second kernel: draw × the group's most clusters + cluster
   AppendList deferred;
   int layer_stride;  ///< The grid's depth. Its blocks take turns at the layers.
 
   SK_HD void operator()(Block<kLanes> block, Shared& shared) const {
-    const ClusterTask task = ClusterTask::of(mesh_draws, block.index.y, block.index.x);
+    const MeshDraw mesh = load(group.draws + block.index.y);
+    if (block.index.x >= mesh.cluster_count) return;
+    const ClusterTask task = ClusterTask::of(mesh, block.index.x);
     block.phase([&](int lane) {
       if (lane == 0) shared.medium_count = shared.large_count = 0;
       if (lane >= task.position_count) return;
-      const ScreenVertex vertex = project(task.draw, task.positions[lane]);
+      const ScreenVertex vertex = project(task.draw, task.position(lane));
       shared.snapped[lane] = vertex.snapped;
       shared.exact[lane] = vertex.exact;
     });
@@ -56,12 +58,12 @@ struct DrawSmallTriangles {
 
   SK_HD void draw_or_defer(Block<kLanes> block, const ClusterTask& task, Shared& shared,
                            int triangle) const {
-    const ClusterTriangle t = task.triangles[triangle];
+    const ClusterTriangle t = load(task.triangles + triangle);
     const Bounds bounds = Bounds::of(shared.snapped[t.a], shared.snapped[t.b], shared.snapped[t.c]);
     const Vec2i extent = bounds.high - bounds.low;
     if (!bounds.is_small()) {
       if (block.index.z > 0 || increment_in_block(shared.large_count) > 0) return;
-      deferred.append(block.index.y * mesh_draws.mesh.cluster_count + block.index.x);
+      deferred.append(block.index.y * group.most_clusters + block.index.x);
     } else if (extent.x * extent.y > kMaxPixelsForOneLane * kSubpixels * kSubpixels) {
       shared.medium[increment_in_block(shared.medium_count)] = triangle;
     } else {
@@ -72,7 +74,7 @@ struct DrawSmallTriangles {
   template <int StepX, int StepY>
   SK_HD void draw(Block<kLanes> block, const ClusterTask& task, const Shared& shared, int triangle,
                   const Vec2i& lane) const {
-    const ClusterTriangle t = task.triangles[triangle];
+    const ClusterTriangle t = load(task.triangles + triangle);
     const Snapped a = shared.snapped[t.a];
     const Snapped b = shared.snapped[t.b];
     const Snapped c = shared.snapped[t.c];
@@ -85,9 +87,9 @@ struct DrawSmallTriangles {
       const DepthPlane plane =
           small_depth_plane(shared.exact[t.a], shared.exact[t.b], shared.exact[t.c],
                             task.draw.mirrored, task.first_number + triangle);
-      const auto coverage = task.coverage<Coverage>(mesh_draws, plane.triangle);
+      const auto coverage = task.coverage<Coverage>(group, plane.triangle);
       if (coverage.is_culled(plane.front)) return;
-      hits.touch(task.draw.frame, box.first, box.last);
+      hits.touch<StepX, StepY>(task.draw.frame, box.first, box.last, lane);
       walk_box<StepX, StepY>(
           a, b, c, plane, box, lane, task.target(hits, layer),
           [&](const Vec2i& pixel) { return coverage.covers_sample(hits, layer, pixel); });

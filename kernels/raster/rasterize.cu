@@ -6,31 +6,30 @@ namespace shadekiln {
 namespace {
 
 /// Every cluster of a launch might be deferred, so this bounds the list of them.
-uint32_t draws_per_launch(const MeshDraws& mesh_draws) {
+uint32_t draws_per_launch(const DrawGroup& group) {
   constexpr uint32_t kMaxClusters = 1U << 21U;
-  return clamp(kMaxClusters / mesh_draws.mesh.cluster_count, 1U,
-               min(mesh_draws.draw_count, kMaxGridRows));
+  return clamp(kMaxClusters / group.most_clusters, 1U, min(group.draw_count, kMaxGridRows));
 }
 
 }  // namespace
 
-size_t raster_scratch_size(const MeshDraws& mesh_draws) {
-  return 1 + size_t{draws_per_launch(mesh_draws)} * mesh_draws.mesh.cluster_count;
+size_t raster_scratch_size(const DrawGroup& group) {
+  return 1 + size_t{draws_per_launch(group)} * group.most_clusters;
 }
 
-void rasterize(const Executor& executor, const MeshDraws& mesh_draws, const HitBuffer& hits,
+void rasterize(const Executor& executor, const DrawGroup& group, const HitBuffer& hits,
                uint32_t* scratch) {
   const AppendList deferred{scratch};
   const uint32_t blocks_to_fill_device = executor.on_gpu ? 1024 : 64;
-  const uint32_t step = draws_per_launch(mesh_draws);
-  for (uint32_t first = 0; first < mesh_draws.draw_count; first += step) {
-    const MeshDraws part{mesh_draws.mesh, mesh_draws.draws + first,
-                         min(mesh_draws.draw_count - first, step), mesh_draws.frames};
+  const uint32_t step = draws_per_launch(group);
+  for (uint32_t first = 0; first < group.draw_count; first += step) {
+    const DrawGroup part{group.draws + first, min(group.draw_count - first, step),
+                         group.most_clusters, group.frames};
     // Where the clusters alone would not fill the device, each layer gets blocks of its own.
     const auto stride = static_cast<int>(min<uint32_t>(
-        divide_rounding_up(8 * blocks_to_fill_device, part.mesh.cluster_count * part.draw_count),
+        divide_rounding_up(8 * blocks_to_fill_device, part.most_clusters * part.draw_count),
         hits.layer_count));
-    const Grid clusters{part.mesh.cluster_count, part.draw_count, static_cast<uint32_t>(stride)};
+    const Grid clusters{part.most_clusters, part.draw_count, static_cast<uint32_t>(stride)};
     launch_each(executor, 1, EmptyTheList{deferred});
     const auto draw = [&]<bool OneLayer, class Coverage>() {
       launch(executor, clusters,

@@ -23,7 +23,7 @@ struct alignas(8) Snapped {
 
 struct ScreenVertex {
   Snapped snapped;
-  Vec3f exact;  ///< x and y before snapping, and the screen depth of Hit::at
+  Vec3f exact;  ///< x and y before snapping, and the screen depth of Hit::Maker
 };
 
 /// The explicit fused steps give the same bits on both devices and at every call site.
@@ -75,12 +75,22 @@ struct DepthPlane {
   uint32_t triangle;
   bool front;
 
-  SK_HD void write(Hit& hit, const Vec2f& position, bool orthographic) const {
-    const Vec2f offset = position - origin;
-    const float depth =
-        clamp(std::fma(slope.x, offset.x, std::fma(slope.y, offset.y, at_origin)), low, high);
+  /// The same plane, with positions counted in pixels from `start`.
+  [[nodiscard]] SK_HD DepthPlane in_pixels_from(const Vec2f& start) const {
+    return {
+        slope * float{kSubpixels}, Vec2f(0), unclamped(start - origin), low, high, triangle, front};
+  }
+
+  [[nodiscard]] SK_HD float unclamped(const Vec2f& from_origin) const {
+    return std::fma(slope.x, from_origin.x, std::fma(slope.y, from_origin.y, at_origin));
+  }
+
+  /// To `hits[index]`, if it is `covered`.
+  SK_HD void write(bool covered, Hit* hits, int index, const Vec2f& from_origin,
+                   const Hit::Maker& maker) const {
+    const float depth = clamp(unclamped(from_origin), low, high);
     // This is an orthographic camera's near plane.
-    if (depth > 0) atomic_max(hit.bits, Hit::at(depth, orthographic, front, triangle).bits);
+    atomic_max_if(covered && depth > 0, &hits->bits, index, maker.at(depth).bits);
   }
 };
 

@@ -40,7 +40,7 @@ struct PixelBox {
 
 /// Positive inside the triangle, and zero on an edge only if it is a top or left one.
 struct EdgeFunction {
-  int32_t per_x;
+  int32_t per_x;  ///< The change for each pixel
   int32_t per_y;
   int32_t at_start;
 
@@ -49,7 +49,7 @@ struct EdgeFunction {
     const int32_t per_x = sign * (from.y - to.y);
     const int32_t per_y = sign * (to.x - from.x);
     const bool top_or_left = per_x > 0 || (per_x == 0 && per_y > 0);
-    return {per_x, per_y,
+    return {per_x * kSubpixels, per_y * kSubpixels,
             per_x * (start.x - from.x) + per_y * (start.y - from.y) - (top_or_left ? 0 : 1)};
   }
 
@@ -87,23 +87,29 @@ SK_HD inline void walk_box(Snapped a, Snapped b, Snapped c, const DepthPlane& pl
   if (area == 0) return;
   const int32_t sign = area > 0 ? 1 : -1;
   const Vec2i start = box.first * kSubpixels + target.offset;
-  const EdgeFunction ab = EdgeFunction::of(a, b, sign, start);
-  const EdgeFunction bc = EdgeFunction::of(b, c, sign, start);
-  const EdgeFunction ca = EdgeFunction::of(c, a, sign, start);
+  EdgeFunction ab = EdgeFunction::of(a, b, sign, start);
+  EdgeFunction bc = EdgeFunction::of(b, c, sign, start);
+  EdgeFunction ca = EdgeFunction::of(c, a, sign, start);
 
+  DepthPlane local = plane.in_pixels_from(start);
+  Hit* first = target.layer + (box.first.y * target.width + box.first.x);
+  int width = target.width;
+  Hit::Maker maker = Hit::of(plane.triangle, plane.front, target.orthographic);
+  const Vec2i last = box.last - box.first;
+  // A stamp starts at a multiple of its width, so that each of its rows is one sector of memory,
+  // and its lanes end a row together, so that they write that sector together.
+  int first_x = (box.first.x & -StepX) - box.first.x + lane.x;
+  int last_x = StepX == 1 ? last.x : (box.last.x | (StepX - 1)) - box.first.x;
+  keep_in_registers(ab.per_x, ab.per_y, ab.at_start, bc.per_x, bc.per_y, bc.at_start, ca.per_x,
+                    ca.per_y, ca.at_start, local.slope.x, local.slope.y, first_x, last_x, first,
+                    width, maker.advantage);
   // One loop rather than two: lanes whose boxes differ in shape then stay in step.
-  // A stamp starts at a multiple of its width, so that each of its rows is one sector of memory.
-  const int first_x = (box.first.x & -StepX) + lane.x;
-  if (first_x > box.last.x) return;
-  Vec2i pixel(first_x, box.first.y + lane.y);
-  while (pixel.y <= box.last.y) {
-    const Vec2i from_start = (pixel - box.first) * kSubpixels;
-    if ((ab.at(from_start) | bc.at(from_start) | ca.at(from_start)) >= 0 && covers(pixel)) {
-      plane.write(target.layer[pixel.y * target.width + pixel.x], start + from_start,
-                  target.orthographic);
-    }
-    pixel.x += StepX;
-    if (pixel.x > box.last.x) pixel = {first_x, pixel.y + StepY};
+  for (Vec2i step(first_x, lane.y); step.y <= last.y;) {
+    const bool covered = (ab.at(step) | bc.at(step) | ca.at(step)) >= 0 &&
+                         (StepX == 1 || step.x <= last.x) && covers(box.first + step);
+    local.write(covered, first, step.y * width + step.x, step, maker);
+    step.x += StepX;
+    if (step.x > last_x) step = {first_x, step.y + StepY};
   }
 }
 

@@ -51,6 +51,7 @@ struct alignas(16) Draw {
   uint32_t first_triangle;
   bool mirrored;
   bool orthographic;
+  bool single_sided;  ///< All of its materials are.
 };
 
 struct alignas(16) Frame {
@@ -72,6 +73,8 @@ struct alignas(16) Frame {
   const Interior* interiors;  ///< One for each instance, if anything looks inside one.
   glm::mat3 camera_axes;      ///< Right, up, and towards the viewer
   Vec3f origin;               ///< Of the frame's space, in the job's world
+  /// The first frame of the batch that sees just what this one does. Only that one is searched.
+  uint32_t same_view_as;
 };
 
 /// What a pixel's random numbers are drawn from.

@@ -15,12 +15,22 @@ struct Hit {
   /// would chequer the two sides of a sheet that is modelled as coincident triangles.
   static constexpr uint32_t kFrontAdvantage = 64;
 
-  /// `screen_depth` is the quantity that is linear across the image: 1/depth in perspective, depth
-  /// otherwise. It must be positive. Among equals, the lower triangle number wins.
-  SK_HD static Hit at(float screen_depth, bool orthographic, bool front, uint32_t triangle) {
-    const uint32_t nearness = bit_cast<uint32_t>(screen_depth) ^ (orthographic ? 0x7fffffffU : 0U);
-    const uint32_t rank = (nearness & ~1U) + (front ? kFrontAdvantage + 1 : 0);
-    return {(uint64_t{rank} << 32U) | ~triangle};
+  /// What all of one triangle's hits share.
+  struct Maker {
+    uint32_t flip;
+    uint32_t advantage;
+    uint32_t tag;
+
+    /// `screen_depth` is the quantity that is linear across the image: 1/depth in perspective,
+    /// depth otherwise. It must be positive.
+    [[nodiscard]] SK_HD Hit at(float screen_depth) const {
+      return {uint64_t{((bit_cast<uint32_t>(screen_depth) ^ flip) & ~1U) + advantage} << 32U | tag};
+    }
+  };
+
+  /// Among equals, the lower triangle number wins.
+  SK_HD static Maker of(uint32_t triangle, bool front, bool orthographic) {
+    return {orthographic ? 0x7fffffffU : 0U, front ? kFrontAdvantage + 1 : 0, ~triangle};
   }
 
   [[nodiscard]] SK_HD bool missed() const { return bits == 0; }
@@ -93,13 +103,21 @@ struct HitBuffer {
                                                   in_frame / tiles_per_row(size) * Tile::kHeight)};
   }
 
-  /// Marks the tiles of the pixels from `first` to `last`.
-  SK_HD void touch(uint32_t frame, const Vec2<uint32_t>& first, const Vec2<uint32_t>& last) const {
+  [[nodiscard]] SK_HD uint8_t& flag_of(const Tile& tile) const {
+    return touched[tile.frame * tiles_per_frame(size) +
+                   tile.corner.y / Tile::kHeight * tiles_per_row(size) +
+                   tile.corner.x / Tile::kWidth];
+  }
+
+  /// Marks the tiles of the pixels from `first` to `last`. A stamp of lanes can share them out.
+  template <int StepX = 1, int StepY = 1>
+  SK_HD void touch(uint32_t frame, const Vec2<uint32_t>& first, const Vec2<uint32_t>& last,
+                   const Vec2i& lane = Vec2i(0)) const {
     const uint32_t start = frame * tiles_per_frame(size);
     SK_NO_UNROLL
-    for (uint32_t y = first.y / Tile::kHeight; y <= last.y / Tile::kHeight; ++y) {
+    for (uint32_t y = first.y / Tile::kHeight + lane.y; y <= last.y / Tile::kHeight; y += StepY) {
       SK_NO_UNROLL
-      for (uint32_t x = first.x / Tile::kWidth; x <= last.x / Tile::kWidth; ++x)
+      for (uint32_t x = first.x / Tile::kWidth + lane.x; x <= last.x / Tile::kWidth; x += StepX)
         set_flag(touched[start + y * tiles_per_row(size) + x]);
     }
   }

@@ -1,7 +1,8 @@
-#include "kernels/exec/launch.h"
 #include "kernels/scene/hit_tiles.h"
+#include "kernels/scene/launch_tile_warps.h"
 
 namespace shadekiln {
+
 namespace {
 
 struct ListTile {
@@ -12,23 +13,40 @@ struct ListTile {
   }
 };
 
-struct ClearTiles {
-  static constexpr int kLanes = 128;
-  HitBuffer hits;
-  uint32_t block_count;
+/// Calls `visit(layer, pixel)` for one column of a tile.
+template <class Visit>
+SK_HD void each_hit(const HitBuffer& hits, const Tile& tile, int column, const Visit& visit) {
+  for (int layer = 0; layer < hits.layer_count; ++layer) {
+    SK_UNROLL
+    for (uint32_t row = 0; row < Tile::kHeight; ++row) {
+      const Vec2i pixel = tile.corner + Vec2i(column, row);
+      if (hits.contains(pixel)) visit(layer, pixel);
+    }
+  }
+}
 
-  SK_HD void operator()(Block<kLanes> block) const {
-    block.each_lane([&](uint32_t lane) {
-      for (uint32_t i = block.index.x; i < hits.touched_list.size(); i += block_count) {
-        const uint32_t number = hits.touched_list[i];
-        const Tile tile = hits.tile(number);
-        if (lane == 0) hits.touched[number] = 0;
-        for (uint32_t k = lane; k < Tile::kPixels; k += kLanes) {
-          const Vec2i pixel = tile.corner + Vec2i(k % Tile::kWidth, k / Tile::kWidth);
-          for (int layer = 0; hits.contains(pixel) && layer < hits.layer_count; ++layer)
-            hits.at(tile.frame, layer, pixel) = {0};
-        }
-      }
+struct ClearTile {
+  static constexpr TileAfterwards kAfterwards = TileAfterwards::kUntouched;
+  HitBuffer hits;
+
+  SK_HD void operator()(const Tile& tile, int lane) const {
+    if (hits.flag_of(tile) == 0) return;
+    each_hit(hits, tile, lane,
+             [&](int layer, const Vec2i& pixel) { hits.at(tile.frame, layer, pixel) = {0}; });
+  }
+};
+
+struct CopyTile {
+  static constexpr TileAfterwards kAfterwards = TileAfterwards::kAsMarked;
+  HitBuffer hits;
+  const Frame* frames;
+
+  SK_HD void operator()(const Tile& tile, int lane) const {
+    const uint32_t source = frames[tile.frame].same_view_as;
+    if (source == tile.frame || hits.flag_of({source, tile.corner}) == 0) return;
+    if (lane == 0) hits.flag_of(tile) = 1;
+    each_hit(hits, tile, lane, [&](int layer, const Vec2i& pixel) {
+      hits.at(tile.frame, layer, pixel) = hits.at(source, layer, pixel);
     });
   }
 };
@@ -40,8 +58,12 @@ void list_touched_tiles(const Executor& executor, const HitBuffer& hits, uint32_
   launch_each(executor, size_t{frame_count} * tiles_per_frame(hits.size), ListTile{hits});
 }
 
-void clear_touched_tiles(const Executor& executor, const HitBuffer& hits) {
-  launch(executor, {blocks_for_a_list(executor)}, ClearTiles{hits, blocks_for_a_list(executor)});
+void clear_touched_tiles(const Executor& executor, const HitBuffer& hits, uint32_t frame_count) {
+  launch_tile_warps(executor, frame_count, ClearTile{hits});
+}
+
+void copy_shared_views(const Executor& executor, const BatchView& batch, const HitBuffer& hits) {
+  launch_tile_warps(executor, batch.frame_count, CopyTile{hits, batch.frames});
 }
 
 }  // namespace shadekiln

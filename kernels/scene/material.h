@@ -17,7 +17,7 @@ inline constexpr int kNoSlot = -1;
 inline constexpr int kAllChannels = -1;
 
 /// Sets a slot to clamp(texel × gain + bias, low, high).
-struct TextureBinding {
+struct alignas(16) TextureBinding {
   TextureView texture;
   int slot;
   int channel;
@@ -28,6 +28,16 @@ struct TextureBinding {
   Vec3f bias;
   float low;
   float high;
+  bool reads_as_the_last;  ///< It gets the same texel as the binding before it.
+
+  [[nodiscard]] SK_HD Slot<float> value_of(const Vec4f& texel) const {
+    const float one = channel == 0   ? texel.x
+                      : channel == 1 ? texel.y
+                      : channel == 2 ? texel.z
+                                     : texel.w;
+    return glm::clamp((channel == kAllChannels ? Vec3f(texel) : Vec3f(one)) * gain + bias, low,
+                      high);
+  }
 };
 
 struct Material {

@@ -62,10 +62,11 @@ class CameraCoverage {
   const Material* material_;
 };
 
-/// The same, for a mesh that is opaque and double-sided all over.
+/// The same, for a mesh that is opaque all over and has one sidedness.
 struct FullCoverage {
-  SK_HD FullCoverage(const Frame* /*frame*/, uint32_t /*instance*/, uint32_t /*triangle*/) {}
-  SK_HD static bool is_culled(bool /*front*/) { return false; }
+  bool single_sided;
+
+  [[nodiscard]] SK_HD bool is_culled(bool front) const { return single_sided && !front; }
   SK_HD static bool covers_sample(const HitBuffer& /*hits*/, int /*layer*/,
                                   const Vec2i& /*pixel*/) {
     return true;

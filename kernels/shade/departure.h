@@ -74,10 +74,9 @@ struct Departure {
   }
 };
 
-/// Whether anything lies on `query`'s ray before a light that is `distance` from the surface along
-/// it.
-SK_HD inline bool is_blocked(const Frame* frame, const Departure& departure, RayQuery query,
-                             float distance) {
+/// The search for anything on `query`'s ray before a light that is `distance` from the surface
+/// along it.
+SK_HD inline RayQuery shadow_ray(const Departure& departure, RayQuery query, float distance) {
   if (distance < FLT_MAX) {
     // Aim at the light from the ray's own origin, and stop short: it may lie in a wall.
     query.ray.direction += (departure.position - query.ray.origin) / distance;
@@ -85,7 +84,13 @@ SK_HD inline bool is_blocked(const Frame* frame, const Departure& departure, Ray
   }
   query.any_hit = true;
 
-  return !trace_in(frame, query, departure.is_camera_point).missed();
+  return query;
+}
+
+SK_HD inline bool is_blocked(const Frame* frame, const Departure& departure, const RayQuery& query,
+                             float distance) {
+  return !trace_in(frame, shadow_ray(departure, query, distance), departure.is_camera_point)
+              .missed();
 }
 
 }  // namespace shadekiln

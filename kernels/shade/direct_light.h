@@ -16,11 +16,14 @@ SK_HD inline Illumination illuminate(const Light& light, const Vec3f& position) 
   return {path.direction, where(path.length > 0, finite(light.power / square(path.length)))};
 }
 
+SK_HD inline Rgbf light_of_its_own(const Material& material, const Slot<float>* slots) {
+  return slots[kEmissionSlot] +
+         (material.shown_slot == kNoSlot ? Rgbf(0) : slots[material.shown_slot]);
+}
+
 template <class T>
 SK_HD inline Rgbf direct_light(const Frame& frame, const Surface& surface) {
-  const int shown = surface.material->shown_slot;
-  Rgbf radiance =
-      surface.slots[kEmissionSlot] + (shown == kNoSlot ? Rgbf(0) : surface.slots[shown]);
+  Rgbf radiance = light_of_its_own(*surface.material, surface.slots);
   SK_NO_UNROLL
   for (uint32_t i = 0; i < frame.light_count; ++i) {
     const Illumination light = illuminate(load(frame.lights + i), surface.position);

@@ -10,6 +10,7 @@ struct LabelPixel {
   HitBuffer hits;
   Labels labels;
   bool needs_surface;
+  SlotSet wanted_slots;
 
   SK_HD void operator()(uint32_t frame_index, const Vec2i& pixel) const {
     const Frame frame = load(batch.frames + frame_index);
@@ -24,10 +25,9 @@ struct LabelPixel {
     if (!needs_surface) return;
 
     SlotStorage storage;
-    const Surface surface =
-        hit.missed()
-            ? Surface{}
-            : visible_surface<true>(frame, hit, hits.position(0, pixel), kSubpixels, storage);
+    const Surface surface = hit.missed() ? Surface{}
+                                         : visible_surface(frame, hit, hits.position(0, pixel),
+                                                           kSubpixels, storage, wanted_slots);
     const auto parameter = [&](int slot) {
       return slot == kNoSlot ? Vec3f(0) : surface.slots[slot];
     };
@@ -46,12 +46,13 @@ struct LabelPixel {
 
 void write_labels(const Executor& executor, const BatchView& batch, const HitBuffer& hits,
                   const Labels& labels) {
+  const bool needs_parameters =
+      labels.albedo != nullptr || labels.roughness != nullptr || labels.metallic != nullptr;
   const bool needs_surface = labels.normal != nullptr || labels.normal_camera != nullptr ||
-                             labels.position != nullptr || labels.uv != nullptr ||
-                             labels.albedo != nullptr || labels.roughness != nullptr ||
-                             labels.metallic != nullptr;
+                             labels.position != nullptr || labels.uv != nullptr || needs_parameters;
   launch_pixels<5>(executor, batch.frame_count, batch.size,
-                   LabelPixel{batch, hits, labels, needs_surface});
+                   LabelPixel{batch, hits, labels, needs_surface,
+                              needs_parameters ? kEverySlot : 1U << kNormalMapSlot});
 }
 
 }  // namespace shadekiln

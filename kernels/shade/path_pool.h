@@ -54,18 +54,10 @@ struct PathPool {
     block.each_lane([&](int lane) {
       for (int i = lane; i < pixel_count; i += kLanes) {
         if (pass.hits.contains(run.pixel(i)))
-          finish_pixel(run.tile.frame, run.pixel(i), shared.results + i * pass.hits.layer_count);
+          pass.add_and_finish(run.tile.frame, run.pixel(i),
+                              shared.results + i * pass.hits.layer_count);
       }
     });
-  }
-
-  /// Samples are added in order, so the total does not depend on which lane took which.
-  SK_HD void finish_pixel(uint32_t frame, const Vec2i& pixel, const PixelSum* results) const {
-    const size_t index = pass.batch.pixel_index(frame, pixel);
-    PixelSum sum = pass.sum_so_far<false>(index);
-    for (int layer = 0; layer < pass.hits.layer_count; ++layer)
-      sum = {sum.radiance + results[layer].radiance, sum.covered + results[layer].covered};
-    pass.finish<false>(index, sum);
   }
 
   /// One loop runs through every vertex of every path that this lane takes.
@@ -101,7 +93,7 @@ struct PathPool {
     const uint32_t first = (pass.hits.first_sample + start.layer) * kCatcherSamples;
     const uint32_t key = pixel_key(*frame, start.pixel);
     result =
-        background(frame, -vertex.surface.to_viewer,
+        background(frame, transport, -vertex.surface.to_viewer,
                    transport.shadows ? vertex.shadow(frame, key, first, kCatcherSamples, 0) : 0);
     return false;
   }
@@ -123,16 +115,9 @@ struct PathPool {
         return true;
       }
       shared.results[item] =
-          background(source, frame.rays.through(position, frame.orthographic).direction, 0);
+          background(source, transport, frame.rays.through(position, frame.orthographic).direction);
     }
     return false;
-  }
-
-  /// A sample that sees the background through black of opacity `shadow`.
-  [[nodiscard]] SK_HD PixelSum background(const Frame* frame, const Vec3f& direction,
-                                          float shadow) const {
-    if (!transport.shows_environment) return {Rgbf(0), shadow};
-    return {environment_radiance(frame, unit(direction)) * (1 - shadow), 1};
   }
 };
 

@@ -45,7 +45,7 @@ struct PathVertex {
     const DirectionAndLength<float> way = direction_and_length(segment.ray.direction);
 
     PathVertex vertex;
-    vertex.surface = untextured_surface<true>(point, Vec3f(0), -way.direction);
+    vertex.surface = untextured_surface(point, Vec3f(0), -way.direction);
     vertex.departure =
         Departure::from(point, object_ray, hit, vertex.surface.face_normal, way.length * hit.t);
     vertex.departure.is_camera_point = from_camera != nullptr;

@@ -1,4 +1,3 @@
-#include "kernels/shade/direct_light.h"
 #include "kernels/shade/shade_tiles.h"
 
 namespace shadekiln {
@@ -18,20 +17,8 @@ struct FillUntouchedTiles {
     size_t pixel = pass.batch.pixel_index(tile.frame, top);
     for (int rows = min<int>(Tile::kHeight, pass.hits.size.y - top.y); rows > 0;
          --rows, pixel += pass.hits.size.x) {
-      pass.leave_empty<false>(pixel, empty);
+      pass.leave_empty(pixel, empty);
     }
-  }
-};
-
-template <class T, bool Detailed>
-struct DirectShader {
-  static constexpr int kBlocksPerMultiprocessor = Detailed ? 4 : 6;
-
-  SK_HD static Rgbf radiance(const Frame& frame, Hit hit, const Vec2f& position,
-                             float sample_spacing) {
-    SlotStorage storage;
-    return direct_light<T>(
-        frame, visible_surface<Detailed>(frame, hit, position, sample_spacing, storage));
   }
 };
 
@@ -43,14 +30,13 @@ void fill_untouched_tiles(const Executor& executor, const ShadePass& pass) {
               FillUntouchedTiles{pass, pass.film.develop({Rgbf(0), 0}, 1)});
 }
 
-void shade(const Executor& executor, const ShadePass& pass, Precision precision, bool detailed) {
+void shade(const Executor& executor, const ShadePass& pass, Precision precision) {
   fill_untouched_tiles(executor, pass);
-  if (precision == Precision::kF32 && !detailed && pass.sample_count == 1) {
-    shade_tiles<DirectShader<float, false>, true>(executor, pass);
-    return;
-  }
-  with_scalar(precision,
-              [&]<class T>(T /*scalar*/) { shade_tiles<DirectShader<T, true>>(executor, pass); });
+  list_touched_tiles(executor, pass.hits, pass.batch.frame_count);
+  const uint32_t blocks = blocks_for_a_list(executor);
+  with_scalar(precision, [&]<class T>(T /*scalar*/) {
+    launch(executor, {blocks}, ShadeTiles<T>{pass, pass.film.develop({Rgbf(0), 0}, 1), blocks});
+  });
 }
 
 }  // namespace shadekiln

@@ -1,6 +1,8 @@
 // The shading pass: from a hit buffer to colour images.
 #pragma once
 
+#include <span>
+
 #include "kernels/encode/film.h"
 #include "kernels/exec/executor.h"
 #include "kernels/scene/hit_buffer.h"
@@ -17,32 +19,39 @@ struct ShadePass {
 
   float sample_spacing;  ///< In subpixels.
 
-  // `OneSample` promises that sample_count is 1.
-
-  template <bool OneSample>
   [[nodiscard]] SK_HD PixelSum sum_so_far(size_t index) const {
-    return OneSample || hits.first_sample == 0 ? PixelSum{Rgbf(0), 0} : sums[index];
+    return hits.first_sample == 0 ? PixelSum{Rgbf(0), 0} : sums[index];
   }
 
-  template <bool OneSample>
   SK_HD void finish(size_t index, const PixelSum& sum) const {
-    if (OneSample) images.store(index, film.develop(sum, 1));
-    else if (hits.first_sample + hits.layer_count < sample_count) sums[index] = sum;
+    if (hits.first_sample + hits.layer_count < sample_count) sums[index] = sum;
     else images.store(index, film.develop(sum, static_cast<float>(sample_count)));
   }
 
+  /// `samples` has one for each layer. They are added in order, so the total does not depend on how
+  /// they are split into passes.
+  SK_HD void add_and_finish(uint32_t frame, const Vec2i& pixel, const PixelSum* samples) const {
+    const size_t index = batch.pixel_index(frame, pixel);
+    PixelSum sum = sum_so_far(index);
+    for (int layer = 0; layer < hits.layer_count; ++layer)
+      sum = {sum.radiance + samples[layer].radiance, sum.covered + samples[layer].covered};
+    finish(index, sum);
+  }
+
   /// For a pixel with no hit in this pass. `empty` is one with no hit in any.
-  template <bool OneSample>
   SK_HD void leave_empty(size_t index, const DevelopedPixel& empty) const {
-    if (OneSample || hits.layer_count == sample_count) images.store(index, empty);
-    else finish<false>(index, sum_so_far<false>(index));
+    if (hits.layer_count == sample_count) images.store(index, empty);
+    else finish(index, sum_so_far(index));
   }
 };
 
-/// Light from directional and point lights of no size, without shadows. The touched tiles must be
-/// listed. `detailed` is whether any material varies or uses its tangent. The pass that holds the
+/// Light from directional and point lights of no size, without shadows. The pass that holds the
 /// last sample writes the images.
-void shade(const Executor& executor, const ShadePass& pass, Precision precision, bool detailed);
+void shade(const Executor& executor, const ShadePass& pass, Precision precision);
+
+/// The same, for one sample in f32 of materials that neither vary nor use their tangent, on objects
+/// that are scaled alike along every axis. It clears the hit buffer as it goes.
+void shade_plain(const Executor& executor, const ShadePass& pass);
 
 /// How light gets to the camera, for the frames that `shade` is too simple for.
 struct Transport {
@@ -56,7 +65,14 @@ struct Transport {
 void shade_paths(const Executor& executor, const ShadePass& pass, const Transport& transport,
                  uint32_t most_lights);
 
-/// The first step of both.
+/// The bytes of scratch memory that `shade_in_waves` needs for each tile of a wave.
+size_t wave_bytes_per_tile(int layers, uint32_t most_lights);
+
+/// As `shade_paths`, with no bounces and no shadow catchers.
+void shade_in_waves(const Executor& executor, const ShadePass& pass, const Transport& transport,
+                    uint32_t most_lights, std::span<std::byte> scratch);
+
+/// The first step of all but `shade_plain`.
 void fill_untouched_tiles(const Executor& executor, const ShadePass& pass);
 
 }  // namespace shadekiln

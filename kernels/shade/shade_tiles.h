@@ -1,21 +1,19 @@
-// The kernel that turns the hits of touched tiles into colours, whatever finds the light at each
-// hit.
+// The kernel that turns the hits of touched tiles into colours under unshadowed light.
 #pragma once
 
 #include "kernels/exec/launch.h"
 #include "kernels/scene/hit_tiles.h"
+#include "kernels/shade/direct_light.h"
 #include "kernels/shade/shade.h"
 
 namespace shadekiln {
 
 /// A block first finishes a tile's empty pixels and lists the others; then its lanes share out that
 /// list, so that none idles along an outline.
-///
-/// `Shader` has `kBlocksPerMultiprocessor`, and gives a hit's radiance.
-template <class Shader, bool OneSample>
+template <class T>
 struct ShadeTiles {
   static constexpr int kLanes = 128;
-  static constexpr int kBlocksPerMultiprocessor = Shader::kBlocksPerMultiprocessor;
+  static constexpr int kBlocksPerMultiprocessor = 4;
   static constexpr int kPixelsPerLane = Tile::kPixels / kLanes;
 
   struct Shared {
@@ -43,12 +41,10 @@ struct ShadeTiles {
     }
   }
 
-  [[nodiscard]] SK_HD int layer_count() const { return OneSample ? 1 : pass.hits.layer_count; }
-
   SK_HD void sort_pixels(const Tile& tile, uint32_t lane, Shared& shared) const {
     // Every load is under way before the first result is needed.
     uint64_t any_hit[kPixelsPerLane] = {};
-    for (int layer = 0; layer < layer_count(); ++layer) {
+    for (int layer = 0; layer < pass.hits.layer_count; ++layer) {
       SK_UNROLL
       for (int k = 0; k < kPixelsPerLane; ++k) {
         const Vec2i pixel = tile.pixel(lane % kLanes + k * kLanes);
@@ -60,31 +56,27 @@ struct ShadeTiles {
       const uint32_t i = lane % kLanes + k * kLanes;
       if (any_hit[k] != 0) shared.covered[increment_in_block(shared.covered_count)] = i;
       else if (pass.hits.contains(tile.pixel(i)))
-        pass.leave_empty<OneSample>(pass.batch.pixel_index(tile.frame, tile.pixel(i)), empty);
+        pass.leave_empty(pass.batch.pixel_index(tile.frame, tile.pixel(i)), empty);
     }
   }
 
   SK_HD void shade_pixel(uint32_t frame_index, const Vec2i& pixel) const {
     const size_t index = pass.batch.pixel_index(frame_index, pixel);
     // Samples are added in order, so the total does not depend on how they are split into passes.
-    PixelSum sum = pass.sum_so_far<OneSample>(index);
+    PixelSum sum = pass.sum_so_far(index);
     SK_NO_UNROLL
-    for (int layer = 0; layer < layer_count(); ++layer) {
+    for (int layer = 0; layer < pass.hits.layer_count; ++layer) {
       const Hit hit = pass.hits.at(frame_index, layer, pixel);
-      if (!OneSample && hit.missed()) continue;
-      sum.radiance += Shader::radiance(load(pass.batch.frames + frame_index), hit,
-                                       pass.hits.position(layer, pixel), pass.sample_spacing);
+      if (hit.missed()) continue;
+      const Frame frame = load(pass.batch.frames + frame_index);
+      SlotStorage storage;
+      sum.radiance +=
+          direct_light<T>(frame, visible_surface(frame, hit, pass.hits.position(layer, pixel),
+                                                 pass.sample_spacing, storage));
       sum.covered += 1;
     }
-    pass.finish<OneSample>(index, sum);
+    pass.finish(index, sum);
   }
 };
-
-template <class Shader, bool OneSample = false>
-void shade_tiles(const Executor& executor, const ShadePass& pass) {
-  const uint32_t blocks = blocks_for_a_list(executor);
-  launch(executor, {blocks},
-         ShadeTiles<Shader, OneSample>{pass, pass.film.develop({Rgbf(0), 0}, 1), blocks});
-}
 
 }  // namespace shadekiln

@@ -54,13 +54,24 @@ SK_HD inline Basis<float> tilt_basis(const Basis<float>& basis, const Vec3f& loc
   return {tangent, left_handed ? -bitangent : bitangent, normal};
 }
 
+/// A bit for each slot.
+using SlotSet = uint32_t;
+inline constexpr SlotSet kEverySlot = ~0U;
+
+/// Slots that are not `wanted` keep their constants.
 SK_HD inline void apply_textures(const TrianglePoint& point, const SampleSpread& spread,
-                                 Surface& surface, SlotStorage& storage) {
+                                 Surface& surface, SlotStorage& storage,
+                                 SlotSet wanted = kEverySlot) {
   const Material& material = *surface.material;
   Slot<float>* slots = storage.slots;
   for (int i = 0; i < kSlotCount; ++i) slots[i] = material.slots[i];
+  Vec4f texel(0);
   for (int i = 0; i < material.binding_count; ++i) {
-    slots[material.bindings[i].slot] = read_texture(material.bindings[i], point, spread);
+    const TextureBinding binding = load(material.bindings + i);
+    if ((wanted >> binding.slot & 1U) == 0) continue;
+    if (!binding.reads_as_the_last || wanted != kEverySlot)
+      texel = read_texel(material.bindings + i, point, spread);
+    slots[binding.slot] = binding.value_of(texel);
   }
   if (material.vertex_color_slot != kNoSlot) {
     slots[material.vertex_color_slot] *=
@@ -74,9 +85,7 @@ SK_HD inline void apply_textures(const TrianglePoint& point, const SampleSpread&
   surface.slots = slots;
 }
 
-/// All of a Surface but its textures. `Detailed` false leaves out tangents, for batches whose
-/// materials have no use for them.
-template <bool Detailed>
+/// All of a Surface but its textures.
 SK_HD inline Surface untextured_surface(const TrianglePoint& point, const Vec3f& position,
                                         const Vec3f& to_viewer) {
   const Instance& instance = point.instance;
@@ -91,9 +100,8 @@ SK_HD inline Surface untextured_surface(const TrianglePoint& point, const Vec3f&
       unit(instance.normal_to_world * point.blend(point.a.normal, point.b.normal, point.c.normal));
   const float agreement = dot(normal, face_normal);
   normal = agreement == 0 ? face_normal : agreement < 0 ? -normal : normal;
-  const Basis<float> basis = Detailed && material.uses_tangent
-                                 ? tangent_basis(point, normal, from_behind)
-                                 : Basis<float>::about(normal);
+  const Basis<float> basis = material.uses_tangent ? tangent_basis(point, normal, from_behind)
+                                                   : Basis<float>::about(normal);
   return {position, to_viewer, face_normal, basis, &material, material.slots, point.uv()};
 }
 
@@ -118,9 +126,9 @@ SK_HD inline uint32_t find_instance(const Frame& frame, uint32_t triangle) {
 
 /// The surface that a camera sees at `position` on its image. Textures are filtered over
 /// `sample_spacing` subpixels.
-template <bool Detailed>
 SK_HD inline Surface visible_surface(const Frame& frame, Hit hit, const Vec2f& position,
-                                     float sample_spacing, SlotStorage& storage) {
+                                     float sample_spacing, SlotStorage& storage,
+                                     SlotSet wanted = kEverySlot) {
   const uint32_t index = find_instance(frame, hit.triangle());
   const Instance instance = load(frame.instances + index);
   const CameraRays object_rays = load(&frame.draws[index].object_rays);
@@ -132,10 +140,11 @@ SK_HD inline Surface visible_surface(const Frame& frame, Hit hit, const Vec2f& p
   const float depth = hit.depth(frame.orthographic);
   const Ray ray = frame.rays.through(position, frame.orthographic);
   Surface surface =
-      untextured_surface<Detailed>(point, ray.origin + ray.direction * depth, -unit(ray.direction));
-  if (Detailed && surface.material->varies()) {
+      untextured_surface(point, ray.origin + ray.direction * depth, -unit(ray.direction));
+  if (surface.material->varies()) {
     const float reach = sample_spacing * (frame.orthographic ? 1 : depth);
-    apply_textures(point, spread_of(point, object_rays, object_ray, reach), surface, storage);
+    apply_textures(point, spread_of(point, object_rays, object_ray, reach), surface, storage,
+                   wanted);
   }
   return surface;
 }

@@ -38,21 +38,51 @@ struct TexelPair {
   }
 };
 
-SK_HD SK_NOINLINE inline Vec4f filter_bilinear(const TextureView& texture, TextureSampler sampler,
-                                               int level, Vec2f uv) {
+/// The mean of `taps` bilinear reads of one level, `step` apart and centred on `uv`.
+/// `read(x, y)` gives a texel.
+template <class Read>
+SK_HD inline Vec4f filter_level(const Vec2i& size, TextureSampler sampler, const Vec2f& uv,
+                                const Vec2f& step, int taps, const Read& read) {
+  Vec4f sum(0);
+  SK_NO_UNROLL
+  for (int tap = 0; tap < taps; ++tap) {
+    const Vec2f at = uv + step * (static_cast<float>(2 * tap + 1 - taps) * 0.5F);
+    const TexelPair x = TexelPair::around(at.x, size.x, sampler.across, sampler.blocky);
+    const TexelPair y = TexelPair::around(at.y, size.y, sampler.down, sampler.blocky);
+    const auto row = [&](int index) {
+      return mix(read(x.first, index), read(x.second, index), x.weight);
+    };
+    sum += mix(row(y.first), row(y.second), y.weight);
+  }
+  return sum / static_cast<float>(taps);
+}
+
+/// Most textures have 8 bits, so those get loops with no choices left in them.
+SK_HD inline Vec4f filter_level(const TextureView& texture, int level, TextureSampler sampler,
+                                const Vec2f& uv, const Vec2f& step, int taps) {
   const Vec2i size = texture.level_size(level);
-  const bool blocky = sampler.blocky && level == 0;
-  const TexelPair x = TexelPair::around(uv.x, size.x, sampler.across, blocky);
-  const TexelPair y = TexelPair::around(uv.y, size.y, sampler.down, blocky);
-  const auto row = [&](int index) {
-    return mix(texture.load(level, x.first, index), texture.load(level, x.second, index), x.weight);
+  sampler.blocky = sampler.blocky && level == 0;
+  const auto filter = [&](const auto& read) {
+    return filter_level(size, sampler, uv, step, taps, read);
   };
-  return mix(row(y.first), row(y.second), y.weight);
+  if (texture.type != TexelType::kUint8)
+    return filter([&](int x, int y) { return texture.load(level, x, y); });
+  const auto* texels =
+      static_cast<const Texel<uint8_t>*>(texture.texels) + texture.first_texel[level];
+  const auto bytes = [&](int x, int y) {
+    return Vec4f(load(texels + static_cast<uint32_t>(y * size.x + x)).rgba);
+  };
+  if (!texture.srgb) return filter(bytes) * (1 / 255.0F);
+  return filter([&](int x, int y) {
+    const Vec4f encoded = bytes(x, y) * (1 / 255.0F);
+    return Vec4f(srgb_to_linear(Rgbf(encoded)), encoded.w);
+  });
 }
 
 /// Here v runs down the image.
-SK_HD inline Vec4f filter_texture(const TextureView& texture, TextureSampler sampler,
-                                  const Footprint& footprint) {
+SK_HD SK_NOINLINE inline Vec4f filter_texture(const TextureView* source, TextureSampler sampler,
+                                              Footprint footprint) {
+  const TextureView& texture = *source;
   constexpr float kMaxTaps = 8;
   const float texels_x = length(footprint.along_x * Vec2f(texture.size));
   const float texels_y = length(footprint.along_y * Vec2f(texture.size));
@@ -70,13 +100,12 @@ SK_HD inline Vec4f filter_texture(const TextureView& texture, TextureSampler sam
   const Vec2f step =
       taps > 1 ? axis * ((1 - 1 / stretch) / static_cast<float>(taps - 1)) : Vec2f(0);
 
-  Vec4f sum(0);
-  for (int tap = 0; tap < taps; ++tap) {
-    const Vec2f uv = footprint.uv + step * (static_cast<float>(2 * tap + 1 - taps) * 0.5F);
-    const Vec4f fine = filter_bilinear(texture, sampler, finer, uv);
-    sum += blend > 0 ? mix(fine, filter_bilinear(texture, sampler, finer + 1, uv), blend) : fine;
-  }
-  return sum / static_cast<float>(taps);
+  Vec4f result(0);
+  SK_NO_UNROLL
+  for (int i = 0; i < (blend > 0 ? 2 : 1); ++i)
+    result = mix(result, filter_level(texture, finer + i, sampler, footprint.uv, step, taps),
+                 i == 0 ? 1 : blend);
+  return result;
 }
 
 }  // namespace shadekiln

@@ -12,8 +12,9 @@ struct SampleSpread {
   Vec2f along_y{0};
 };
 
-SK_HD inline Slot<float> read_texture(const TextureBinding& binding, const TrianglePoint& point,
-                                      const SampleSpread& spread = {}) {
+SK_HD inline Vec4f read_texel(const TextureBinding* source, const TrianglePoint& point,
+                              const SampleSpread& spread) {
+  const TextureBinding binding = load(source);
   const MeshView& mesh = point.instance.mesh;
   const auto uv_at = [&](const Vertex& vertex, uint32_t index) {
     return binding.uv_set == 0
@@ -24,13 +25,14 @@ SK_HD inline Slot<float> read_texture(const TextureBinding& binding, const Trian
   const glm::mat2 per_weight(uv_at(point.b, point.triangle.b) - at_a,
                              uv_at(point.c, point.triangle.c) - at_a);
   const glm::mat2 in_image = glm::mat2(binding.to_image) * per_weight;
-  const Vec4f texel =
-      filter_texture(binding.texture, binding.sampler,
-                     {binding.to_image * Vec3f(at_a + per_weight * point.weights, 1),
-                      in_image * spread.along_x, in_image * spread.along_y});
-  const Vec3f value =
-      binding.channel == kAllChannels ? Vec3f(texel) : Vec3f(texel[binding.channel]);
-  return glm::clamp(value * binding.gain + binding.bias, binding.low, binding.high);
+  return filter_texture(&source->texture, binding.sampler,
+                        {binding.to_image * Vec3f(at_a + per_weight * point.weights, 1),
+                         in_image * spread.along_x, in_image * spread.along_y});
+}
+
+/// At the finest level.
+SK_HD inline Slot<float> read_texture(const TextureBinding& binding, const TrianglePoint& point) {
+  return load(&binding).value_of(read_texel(&binding, point, {}));
 }
 
 }  // namespace shadekiln

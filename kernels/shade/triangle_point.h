@@ -31,16 +31,19 @@ struct TrianglePoint {
   [[nodiscard]] SK_HD Vec2f weights_along(const Vec3f& from_a, const Vec3f& direction) const {
     const Vec3f moment = cross(from_a, direction);
     return Vec2f(-dot(moment, edge_c()), dot(moment, edge_b())) *
-           (1 / dot(direction, face_normal()));
+           reciprocal(dot(direction, face_normal()));
   }
 
   /// Sets the weights to where a ray hit. Snapping can put that just outside the triangle; it is
   /// then mirrored back in, which unlike the edge itself lies clear of the neighbouring face.
-  SK_HD void locate(const Ray& ray) {
-    const Vec2f found = weights_along(ray.origin - a.position, unit(ray.direction));
+  SK_HD void locate(const Ray& ray) { locate_along({ray.origin, unit(ray.direction)}); }
+
+  /// The same, for a direction that is known to be far from f32's limits.
+  SK_HD void locate_along(const Ray& ray) {
+    const Vec2f found = weights_along(ray.origin - a.position, ray.direction);
     weights = {saturate(abs(found.x)), saturate(abs(found.y))};
     const float total = weights.x + weights.y;
-    if (total > 1) weights *= (2 - total) / total;
+    if (total > 1) weights *= (2 - total) * reciprocal(total);
     was_inside = weights == found;
   }
 

@@ -51,13 +51,13 @@ struct ChoosePartner {
   SK_HD void operator()(size_t index) const {
     const auto i = static_cast<uint32_t>(index);
     uint32_t best = min(i ^ 1U, round.count - 1);
-    const Box box = load(round.subtrees + i).box;
+    const Box box = load_fresh(round.subtrees + i).box;
     // Among equals the pair (2n, 2n + 1) wins, so that coincident triangles make a balanced tree.
-    float least = box.joined(load(round.subtrees + best).box).half_area();
+    float least = box.joined(load_fresh(round.subtrees + best).box).half_area();
     if (best == i) least = HUGE_VALF;
     for (uint32_t j = i - min(i, kSearchRadius);
          !round.in_pairs && j < min(i + kSearchRadius + 1, round.count); ++j) {
-      const float area = box.joined(load(round.subtrees + j).box).half_area();
+      const float area = box.joined(load_fresh(round.subtrees + j).box).half_area();
       if (j != i && area < least) {
         least = area;
         best = j;
@@ -83,9 +83,9 @@ struct JoinPartner {
     const uint32_t partner = round.partners[i];
     const bool mutual = partner != i && round.partners[partner] == i;
     if (mutual && partner < i) return;
-    Subtree subtree = load(round.subtrees + i);
+    Subtree subtree = load_fresh(round.subtrees + i);
     if (mutual) {
-      const Subtree other = load(round.subtrees + partner);
+      const Subtree other = load_fresh(round.subtrees + partner);
       const uint32_t node = round.first_node + round.absorbed[partner] - 1;
       round.nodes[node] = {subtree.box, other.box, subtree.root, other.root};
       subtree = {subtree.box.joined(other.box), static_cast<NodeRef>(node),
@@ -97,7 +97,51 @@ struct JoinPartner {
   }
 };
 
+/// Every remaining round, with no word from the host between them.
+struct JoinTheRest {
+  static constexpr int kLanes = 256;
+  struct Shared {
+    uint32_t sums[kLanes];
+  };
+  JoinRound first;
+
+  SK_HD void operator()(Block<kLanes> block, Shared& shared) const {
+    for (JoinRound round = first; round.count > 1;) {
+      const auto each_subtree = [&](const auto& step) {
+        block.phase([&](uint32_t lane) {
+          for (uint32_t i = lane; i < round.count; i += kLanes) step(i);
+        });
+      };
+      each_subtree(ChoosePartner{round});
+      each_subtree(MarkAbsorbed{round});
+      sum_absorbed(block, round, shared);
+      each_subtree(JoinPartner{round});
+      round = round.next(round.absorbed[round.count - 1], *round.tallest);
+    }
+  }
+
+  SK_HD static void sum_absorbed(Block<kLanes> block, const JoinRound& round, Shared& shared) {
+    const uint32_t stretch = divide_rounding_up<uint32_t>(round.count, kLanes);
+    block.phase([&](uint32_t lane) {
+      uint32_t sum = 0;
+      for (uint32_t i = lane * stretch; i < min((lane + 1) * stretch, round.count); ++i)
+        sum += round.absorbed[i];
+      shared.sums[lane] = sum;
+    });
+    block.phase([&](uint32_t lane) {
+      uint32_t sum = 0;
+      for (uint32_t i = 0; i < lane && lane * stretch < round.count; ++i) sum += shared.sums[i];
+      for (uint32_t i = lane * stretch; i < min((lane + 1) * stretch, round.count); ++i)
+        round.absorbed[i] = sum += round.absorbed[i];
+    });
+  }
+};
+
 }  // namespace
+
+void join_the_rest(const Executor& executor, const JoinRound& round) {
+  launch(executor, {}, JoinTheRest{round});
+}
 
 void make_triangle_leaves(const Executor& executor, const MeshView& mesh, BvhTriangle* triangles,
                           Subtree* leaves) {

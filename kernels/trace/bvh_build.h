@@ -27,7 +27,7 @@ void gather_leaves(const Executor& executor, const Subtree* leaves, const uint32
 
 /// One round of joining.
 struct JoinRound {
-  const Subtree* subtrees;
+  Subtree* subtrees;
   uint32_t count;
   bool in_pairs;  ///< Join each with the next, good match or not: this halves the count.
   uint32_t* partners;
@@ -36,11 +36,34 @@ struct JoinRound {
   BvhNode* nodes;
   uint32_t first_node;
   uint64_t* tallest;  ///< Raised to the greatest height so far.
+
+  /// The round after this one, which absorbed `merged` subtrees and left them this tall at most.
+  [[nodiscard]] SK_HD JoinRound next(uint32_t merged, uint64_t height) const {
+    const uint32_t left = count - merged;
+    // Joining in pairs ends a round that stalls, and from then on bounds the height.
+    uint64_t height_in_pairs = max<uint64_t>(height, 4);
+    for (uint32_t rest = left; rest > 0; rest /= 2) ++height_in_pairs;
+    return {joined,
+            left,
+            merged <= left / 32 || height_in_pairs >= kMaxBvhHeight,
+            partners,
+            absorbed,
+            subtrees,
+            nodes,
+            first_node + merged,
+            tallest};
+  }
 };
 
 /// Fills `partners` and `absorbed`.
 void choose_partners(const Executor& executor, const JoinRound& round);
 /// Once `absorbed` is summed, writes the new nodes and the subtrees that are left.
 void join_partners(const Executor& executor, const JoinRound& round);
+
+/// At this many subtrees, one block is done sooner than rounds that the host must wait for.
+inline constexpr uint32_t kFewSubtrees = 2048;
+
+/// This round and all that follow. The last node made is the root.
+void join_the_rest(const Executor& executor, const JoinRound& round);
 
 }  // namespace shadekiln

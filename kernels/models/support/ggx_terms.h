@@ -23,8 +23,8 @@ SK_HD inline Vec2<T> alphas_from_roughness(T roughness, T anisotropy) {
 template <class T>
 SK_HD inline T ggx_k(T alpha, T x, T y, T z) {
   const T scale(32);
-  return alpha * square(scale) /
-         (square(scale * x) + square(scale * y) + square(scale * alpha * z));
+  return divide_by_normal(alpha * square(scale),
+                          square(scale * x) + square(scale * y) + square(scale * alpha * z));
 }
 
 /// k²/π, clamped to the largest finite value: 65504 in f16, which D passes below α = 0.0022.
@@ -53,7 +53,7 @@ inline constexpr double kMaskingScale = 64;
 template <class T>
 SK_HD inline T stretched_length(T alpha, const Vec3<T>& w) {
   const T scale(kMaskingScale);
-  return sqrt(square(scale * alpha) + (T(1) - square(alpha)) * square(scale * w.z));
+  return sqrt_of_normal(square(scale * alpha) + (T(1) - square(alpha)) * square(scale * w.z));
 }
 
 template <class T>

@@ -1,0 +1,70 @@
+// Keeps blocks of memory that are slow to get, for use again.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <list>
+#include <mutex>
+#include <unordered_map>
+
+namespace shadekiln {
+
+/// For several threads at once.
+class BlockCache {
+ public:
+  /// `allocate` gives null if there is no room.
+  BlockCache(std::function<void*(size_t)> allocate, std::function<void(void*)> free,
+             size_t most_idle_bytes = size_t{1} << 30U)
+      : allocate_(std::move(allocate)), free_(std::move(free)), most_idle_bytes_(most_idle_bytes) {}
+  BlockCache(const BlockCache&) = delete;
+  BlockCache& operator=(const BlockCache&) = delete;
+  ~BlockCache() { keep_at_most(0); }
+
+  /// Null if there is no room.
+  void* take(size_t bytes) {
+    // Spare room lets a block serve later requests that are a little larger.
+    const size_t generous = bytes + bytes / 4;
+    {
+      const std::scoped_lock lock(mutex_);
+      const auto found = std::ranges::find_if(idle_, [&](void* block) {
+        return sizes_[block] >= bytes && sizes_[block] <= 2 * generous;
+      });
+      if (found != idle_.end()) {
+        void* block = *found;
+        idle_bytes_ -= sizes_[block];
+        idle_.erase(found);
+        return block;
+      }
+    }
+    void* block = allocate_(generous);
+    const std::scoped_lock lock(mutex_);
+    if (block == nullptr) keep_at_most(0);
+    else sizes_[block] = generous;
+    return block;
+  }
+
+  void give_back(void* block) {
+    const std::scoped_lock lock(mutex_);
+    idle_.push_front(block);
+    idle_bytes_ += sizes_[block];
+    keep_at_most(most_idle_bytes_);
+  }
+
+ private:
+  void keep_at_most(size_t bytes) {
+    for (; idle_bytes_ > bytes; idle_.pop_back()) {
+      idle_bytes_ -= sizes_.extract(idle_.back()).mapped();
+      free_(idle_.back());
+    }
+  }
+
+  std::function<void*(size_t)> allocate_;
+  std::function<void(void*)> free_;
+  size_t most_idle_bytes_;
+  std::mutex mutex_;
+  std::unordered_map<void*, size_t> sizes_;
+  std::list<void*> idle_;  ///< The most recently used comes first.
+  size_t idle_bytes_ = 0;
+};
+
+}  // namespace shadekiln

@@ -1,0 +1,178 @@
+// Shades materials that are the same all over, in their meshes' own spaces. A lane takes 16 pixels
+// of a tile, and looks up its instance, its material and its model only when they change.
+#include "kernels/models/support/model_list.h"
+#include "kernels/scene/launch_tile_warps.h"
+#include "kernels/shade/direct_light.h"
+#include "kernels/shade/shade.h"
+
+namespace shadekiln {
+
+namespace {
+
+template <class Model>
+inline constexpr bool kCanBePlain = !Model::kInfo.anisotropic && !Model::kInfo.transmits;
+
+/// A local frame for models that ignore the tangent: space, mirrored so that the normal lies along
+/// z. It takes half the work of a basis.
+struct MirroredFrame {
+  Vec3f normal;
+  float side;
+  float scale;
+
+  SK_HD explicit MirroredFrame(const Vec3f& n)
+      : normal(n), side(std::copysign(1.0F, n.z)), scale(reciprocal(1 + abs(n.z))) {}
+
+  [[nodiscard]] SK_HD Vec3f to_local(const Vec3f& v) const {
+    const float height = dot(v, normal);
+    return {Vec2f(v) - Vec2f(normal) * ((height + side * v.z) * scale), height};
+  }
+};
+
+/// As untextured_surface gives it, but in the mesh's space.
+SK_HD inline Vec3f shading_normal(const TrianglePoint& point, const Vec3f& direction) {
+  const Vec3f face = point.face_normal();
+  const Vec3f blended = point.blend(point.a.normal, point.b.normal, point.c.normal);
+  const float agreement = dot(blended, face);
+  // The factor keeps the square of a tiny triangle's normal within range.
+  const Vec3f normal = agreement == 0 ? face * 0x1p40F : blended;
+  const float scale = inverse_sqrt(max(dot(normal, normal), FLT_MIN));
+  return normal * ((agreement < 0) == (dot(direction, face) > 0) ? scale : -scale);
+}
+
+// These two are kept out of line, so that the common case has the registers to itself.
+
+SK_HD SK_NOINLINE Illumination illuminate_from_a_point(const Frame* source, uint32_t light,
+                                                       Vec2f position, Hit hit) {
+  const Frame frame = load(source);
+  return illuminate(
+      load(frame.lights + light),
+      frame.rays.through(position, frame.orthographic).at(hit.depth(frame.orthographic)));
+}
+
+SK_HD SK_NOINLINE void store_in_any_form(const Film& film, const ColorImages& images, size_t index,
+                                         Rgbf radiance) {
+  images.store(index, film.develop({radiance, 1}, 1));
+}
+
+/// A lane's pixels, which lie 8 and 4 apart.
+struct PixelShare {
+  static constexpr uint32_t kCount = Tile::kPixels / 32;
+
+  Vec2i first;
+  uint32_t waiting;  ///< A bit for each that has a hit and is not yet shaded
+
+  [[nodiscard]] SK_HD Vec2i pixel(uint32_t i) const { return first + Vec2i(i % 4 * 8, i / 4 * 4); }
+  [[nodiscard]] SK_HD Vec2i next() const { return pixel(lowest_bit(waiting)); }
+};
+
+struct ShadePlainTile {
+  static constexpr int kBlocksPerMultiprocessor = 12;
+  static constexpr TileAfterwards kAfterwards = TileAfterwards::kUntouched;
+
+  HitBuffer hits;
+  BatchView batch;
+  Film film;
+  ColorImages images;
+  DevelopedPixel empty;
+  bool only_bytes;  ///< The only image is of 8 bits, with no tone curve.
+
+  [[nodiscard]] SK_HD uint32_t offset_of(const Vec2i& pixel) const {
+    return pixel.y * hits.size.x + pixel.x;
+  }
+
+  SK_HD void operator()(const Tile& tile, int lane) const {
+    const size_t start = batch.pixel_index(tile.frame, {0, 0});
+    PixelShare share{tile.pixel(lane), 0};
+    const auto each_pixel = [&](const auto& visit) {
+      SK_UNROLL
+      for (uint32_t i = 0; i < PixelShare::kCount; ++i) {
+        if (hits.contains(share.pixel(i))) visit(1U << i, offset_of(share.pixel(i)));
+      }
+    };
+    if (hits.flag_of(tile) != 0)
+      each_pixel([&](uint32_t bit, uint32_t offset) {
+        share.waiting |= (hits.hits + start)[offset].missed() ? 0 : bit;
+      });
+    const auto fill = [&](auto* image, const auto& value) {
+      if (image == nullptr) return;
+      each_pixel([&](uint32_t bit, uint32_t offset) {
+        if ((share.waiting & bit) == 0) (image + start)[offset] = value;
+      });
+    };
+    fill(images.rgba8, empty.rgba8);
+    fill(images.rgba16, empty.rgba16);
+    fill(images.radiance, empty.radiance);
+    while (share.waiting != 0) shade_one_material(batch.frames + tile.frame, start, share);
+  }
+
+  /// That of the first pixel that is waiting. `start` is where the frame's pixels do.
+  SK_HD void shade_one_material(const Frame* source, size_t start, PixelShare& share) const {
+    const Frame frame = load(source);
+    Hit* frame_hits = hits.hits + start;
+    const uint32_t first = frame_hits[offset_of(share.next())].triangle();
+    const uint32_t index = find_instance(frame, first);
+    const Instance instance = load(frame.instances + index);
+    const CameraRays rays = load(&frame.draws[index].object_rays);
+    const float shifts_origin = frame.orthographic ? 1 : 0;
+    const glm::mat3 to_world =
+        instance.normal_to_world *
+        inverse_sqrt(dot(instance.normal_to_world[0], instance.normal_to_world[0]));
+    const uint32_t number =
+        load(instance.mesh.triangles + (first - instance.first_triangle)).material;
+    const Material& material = instance.materials[number];
+    const Rgbf own_light = light_of_its_own(material, material.slots);
+
+    const auto shade_run = [&](const auto& reflect) {
+      for (; share.waiting != 0; share.waiting &= share.waiting - 1) {
+        const uint32_t offset = offset_of(share.next());
+        const Hit hit = frame_hits[offset];
+        const uint32_t triangle = hit.triangle() - instance.first_triangle;
+        if (triangle >= instance.mesh.triangle_count) return;
+        TrianglePoint point = TrianglePoint::on(instance, triangle);
+        if (point.triangle.material != number) return;
+        frame_hits[offset] = {0};
+
+        const Vec2f position = hits.position(0, share.next());
+        const Vec3f across = rays.per_x * position.x + rays.per_y * position.y;
+        const Vec3f direction = rays.corner + across * (1 - shifts_origin);
+        point.locate_along({rays.eye + across * shifts_origin, direction});
+        const MirroredFrame local(shading_normal(point, direction));
+        const Vec3f view = local.to_local(direction) * -inverse_sqrt(dot(direction, direction));
+        Rgbf radiance = own_light;
+        SK_NO_UNROLL
+        for (uint32_t i = 0; i < frame.light_count; ++i) {
+          const Light light = load(frame.lights + i);
+          const Illumination lit = light.type == LightType::kDirectional
+                                       ? Illumination{light.place, light.power}
+                                       : illuminate_from_a_point(source, i, position, hit);
+          radiance += reflect(local.to_local(lit.to_light * to_world), view) * lit.irradiance;
+        }
+        if (only_bytes)
+          (images.rgba8 +
+           start)[offset] = {{linear_to_srgb(radiance * film.gain) * 255.0F + 0.5F, 255}};
+        else store_in_any_form(film, images, start + offset, radiance);
+      }
+    };
+    AllModels::visit(material.model, [&]<class Model>(Model /*model*/) {
+      if constexpr (kCanBePlain<Model>) {
+        const auto parameters = read_parameters<Model, float>(material.slots, material.table);
+        shade_run([&](const Vec3f& l, const Vec3f& v) { return Model::eval(parameters, l, v); });
+      } else {
+        share.waiting = 0;
+      }
+    });
+  }
+};
+
+}  // namespace
+
+void shade_plain(const Executor& executor, const ShadePass& pass) {
+  const ColorImages& images = pass.images;
+  const bool only_bytes = images.rgba16 == nullptr && images.radiance == nullptr &&
+                          pass.film.tone_curve == ToneMap::kNone;
+  launch_tile_warps(executor, pass.batch.frame_count,
+                    ShadePlainTile{pass.hits, pass.batch, pass.film, images,
+                                   pass.film.develop({Rgbf(0), 0}, 1), only_bytes});
+}
+
+}  // namespace shadekiln
