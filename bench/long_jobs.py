@@ -14,6 +14,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from machine import device_mib, resident_mib
+
 MEMORY_ALLOWANCE = 1.1
 TIME_ALLOWANCE = 1.25  # Other work on a machine moves a time by more than it moves memory.
 BROKEN_EVERY = 100
@@ -51,20 +53,6 @@ def write_assets(folder: Path, count: int) -> set[str]:
             broken.add(name)
         (folder / name).write_text("\n".join(lines) + "\n")
     return broken
-
-
-def resident_mib(process: int) -> float:
-    """With its loaders'."""
-    pages = int(Path(f"/proc/{process}/statm").read_text().split()[1])
-    lists = Path(f"/proc/{process}/task").glob("*/children")
-    return pages / 256 + sum(
-        resident_mib(int(c)) for file in lists for c in file.read_text().split()
-    )
-
-
-def device_mib() -> float:
-    query = ["nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits", "--id=0"]
-    return float(subprocess.run(query, capture_output=True, check=True).stdout)
 
 
 def watch(command: list[str], out: Path, on_gpu: bool) -> list[Reading]:

@@ -101,6 +101,7 @@ int main(int argc, char** argv) {
     shadekiln::register_subsurface();
     shadekiln::register_tracing();
     shadekiln::register_views();
+    shadekiln::register_load_baseline();
     shadekiln::register_light_sweep();
     shadekiln::register_png_baseline();
     benchmark::RunSpecifiedBenchmarks();

@@ -47,6 +47,7 @@ void register_models();
 void register_subsurface();
 void register_tracing();
 void register_views();
+void register_load_baseline();
 void register_light_sweep();
 void register_png_baseline();
 

@@ -10,6 +10,7 @@ FileReference InputFiles::reference(const Value& name) const {
 
 FileReference InputFiles::resolve(const Value& name) {
   FileReference file = reference(name);
+  const std::scoped_lock lock(*mutex_);
   if (fixed_.contains(name.text())) return file;
   std::error_code status;
   if (std::filesystem::file_size(file.path, status) == static_cast<uintmax_t>(-1)) {
@@ -25,6 +26,7 @@ FileReference InputFiles::resolve_asset(const Value& name) {
 
 const Node& InputFiles::document(const Value& name) {
   const std::filesystem::path path = resolve(name).path;
+  const std::scoped_lock lock(*mutex_);
   if (!documents_.contains(path)) {
     const auto refuse_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
       if (depth > 32) throw name.error(fmt::format("{} is nested too deeply", path.string()));

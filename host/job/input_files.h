@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 
 #include "host/job/value.h"
 
@@ -24,6 +25,7 @@ struct FileReference {
   }
 };
 
+/// Several threads may resolve names at once.
 class InputFiles {
  public:
   explicit InputFiles(std::filesystem::path base) : base_(std::move(base)) {}
@@ -43,6 +45,7 @@ class InputFiles {
   [[nodiscard]] FileReference reference(const Value& name) const;
 
   std::filesystem::path base_;
+  std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();
   std::map<std::string, std::filesystem::path> fixed_;
   std::map<std::filesystem::path, Node> documents_;
 };

@@ -58,7 +58,7 @@ class Job {
   /// For an export. It replaces an output of the same name.
   void set_output(const OutputSpec& spec);
 
-  /// `view` matters only to draws per frame. Not for several threads at once.
+  /// `view` matters only to draws per frame.
   [[nodiscard]] Variant variant(uint64_t index, uint64_t view = 0) const;
 
   /// Visits scenes that between them have every swept value, every choice and the ends of every

@@ -1,5 +1,7 @@
 #include "host/render/asset_cache.h"
 
+#include <fmt/ranges.h>
+
 #include <bit>
 
 #include "host/assets/image.h"
@@ -18,8 +20,11 @@ AssetRequest request_for(const ObjectSpec& object) {
 }
 
 std::string mesh_key(const ObjectSpec& object) {
-  return object.shape ? fmt::format("shape {} {}", object.name(), static_cast<int>(object.normals))
-                      : "mesh " + request_for(object).flatten();
+  const auto normals = static_cast<int>(object.normals);
+  if (object.shape) return fmt::format("shape {} {}", object.name(), normals);
+  const std::string& root = object.asset_root.native();
+  return fmt::format("mesh {} {} {} {}{}", normals, fmt::join(object.unwanted_textures, ","),
+                     root.size(), root, object.mesh.path.native());
 }
 
 /// Large assets arrive in pinned memory, from which a GPU takes them five times faster.

@@ -1,5 +1,8 @@
 #include "host/render/batch_planner.h"
 
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
 #include <algorithm>
 
 namespace shadekiln {
@@ -24,9 +27,10 @@ BatchPlanner::BatchPlanner(const Job& job, Selection selection, AssetCache& asse
       draws_per_frame_(job.draws_per_frame()) {}
 
 Batch BatchPlanner::next(const SizeRule& size_of) {
-  batch_start_ = upcoming_.empty() ? unseen_frame_
-                                   : upcoming_.front().views.variant * job_.view_count() +
-                                         upcoming_.front().views.first;
+  const std::deque<Upcoming>& waiting = upcoming_.empty() ? read_ : upcoming_;
+  batch_start_ = waiting.empty() ? unseen_frame_
+                                 : waiting.front().views.variant * job_.view_count() +
+                                       waiting.front().views.first;
   done_at_batch_start_ = done_;
   Batch batch;
   try {
@@ -40,6 +44,7 @@ Batch BatchPlanner::next(const SizeRule& size_of) {
 
 void BatchPlanner::undo() {
   upcoming_.clear();
+  read_.clear();
   unseen_frame_ = batch_start_;
   done_ = done_at_batch_start_;
   scene_.reset();
@@ -81,15 +86,33 @@ void BatchPlanner::pass_finished(Upcoming& upcoming) {
     ++done_;
 }
 
+void BatchPlanner::read_ahead() {
+  constexpr size_t kAtOnce = 128;
+  const uint64_t views = job_.view_count();
+  std::deque<Upcoming> read;
+  uint64_t unseen = unseen_frame_;
+  for (std::optional<Selection::Run> run;
+       read.size() < kAtOnce && (run = selection_.next(unseen / views));) {
+    if (run->variant == unseen / views) run->first = max(run->first, unseen % views);
+    unseen = (run->variant + 1) * views;
+    read.push_back({*run, {}, {}});
+  }
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(size_t{0}, read.size(), [&](size_t i) {
+      read[i].variant = job_.variant(read[i].views.variant, read[i].views.first);
+    });
+  });
+  read_ = std::move(read);
+  unseen_frame_ = unseen;
+}
+
 void BatchPlanner::look_ahead() {
   constexpr size_t kMaxUpcoming = 256;
-  const uint64_t views = job_.view_count();
   while (upcoming_.empty() || (upcoming_.size() < kMaxUpcoming && assets_.can_prefetch())) {
-    std::optional<Selection::Run> run = selection_.next(unseen_frame_ / views);
-    if (!run) return;
-    if (run->variant == unseen_frame_ / views) run->first = max(run->first, unseen_frame_ % views);
-    unseen_frame_ = (run->variant + 1) * views;
-    Upcoming upcoming{*run, job_.variant(run->variant, run->first), {}};
+    if (read_.empty()) read_ahead();
+    if (read_.empty()) return;
+    Upcoming upcoming = std::move(read_.front());
+    read_.pop_front();
     upcoming.is_finished = sink_.finished_views(upcoming.variant);
     pass_finished(upcoming);
     if (upcoming.views.first >= upcoming.views.end) continue;

@@ -42,6 +42,8 @@ class BatchPlanner {
   /// Moves to the next frame that needs rendering, and loads its scene. False at the job's end.
   bool seek();
   void look_ahead();
+  /// Reads the next few variants, on all cores.
+  void read_ahead();
   void pass_finished(Upcoming& upcoming);
   void skip(const BadAsset& asset);
 
@@ -53,7 +55,8 @@ class BatchPlanner {
   bool draws_per_frame_;
 
   std::deque<Upcoming> upcoming_;
-  uint64_t unseen_frame_ = 0;           ///< Where `upcoming_` ends
+  std::deque<Upcoming> read_;  ///< Those that come next, whose assets are not yet asked for
+  uint64_t unseen_frame_ = 0;  ///< Where `read_` ends
   std::shared_ptr<const Scene> scene_;  ///< Of the first upcoming frame, once it is loaded
   uint64_t done_ = 0;
   uint64_t batch_start_ = 0;
