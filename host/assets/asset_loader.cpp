@@ -39,7 +39,7 @@ std::shared_ptr<const AssetLoader::Ticket> AssetLoader::request(AssetRequest req
 }
 
 bool AssetLoader::wants_more() {
-  constexpr size_t kMaxTexelBytes = size_t{1} << 30U;
+  constexpr size_t kMaxTexelBytes = size_t{512} << 20U;
   size_t held = 0;
   size_t bytes = 0;
   for (const auto& [key, known] : tickets_) {

@@ -1,12 +1,15 @@
 #include "host/base/files.h"
 
 #include <sys/file.h>
+#include <sys/uio.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 #include <cerrno>
+#include <climits>
 #include <fstream>
 #include <system_error>
+#include <vector>
 
 #include "host/base/error.h"
 
@@ -35,6 +38,22 @@ OutputFile::OutputFile(std::filesystem::path file, Mode mode)
 
 void OutputFile::write(std::string_view bytes) {
   if (std::fwrite(bytes.data(), 1, bytes.size(), stream_.get()) != bytes.size()) fail();
+}
+
+void OutputFile::write(std::span<const std::string_view> pieces) {
+  std::vector<iovec> rest;
+  for (const std::string_view piece : pieces)
+    rest.push_back({const_cast<char*>(piece.data()), piece.size()});
+  for (auto next = rest.begin(); next != rest.end();) {
+    ssize_t written = TEMP_FAILURE_RETRY(
+        writev(fileno(stream_.get()), &*next,
+               static_cast<int>(std::min<ptrdiff_t>(rest.end() - next, IOV_MAX))));
+    if (written < 0) fail();
+    for (; next != rest.end() && static_cast<size_t>(written) >= next->iov_len; ++next)
+      written -= static_cast<ssize_t>(next->iov_len);
+    if (written > 0)
+      *next = {static_cast<char*>(next->iov_base) + written, next->iov_len - written};
+  }
 }
 
 bool OutputFile::try_lock() {

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,8 @@ class OutputFile {
 
   OutputFile(std::filesystem::path file, Mode mode);
   void write(std::string_view bytes);
+  /// In one call to the system, which is much faster than one for each piece.
+  void write(std::span<const std::string_view> pieces);
   /// Takes an exclusive lock until the file is closed. False if another process holds it.
   bool try_lock();
   /// Waits for it.

@@ -134,6 +134,7 @@ std::function<void()> DatasetWriter::store(const Lane& lane) {
       if (tars_) tars_->append(record.sample, record.line);
       if (!record.line.empty()) lines.append(record.line) += '\n';
     }
+    if (tars_) tars_->flush();
     manifest_->write(lines);
   };
 }

@@ -120,7 +120,7 @@ void TarShards::append(const TarSample& sample, std::string& entry) {
     file_.emplace(shard_.folder / name_of(number_), OutputFile::Mode::kAppend);
     resize_file(shard_.folder / name_of(number_), size_);
   }
-  file_->write(sample.bytes);
+  unwritten_.push_back(sample.bytes);
   entry.pop_back();
   entry += fmt::format(R"(,"tar":"{}","extents":{{)", name_of(number_));
   for (const TarSample::Extent& extent : sample.extents)
@@ -131,8 +131,13 @@ void TarShards::append(const TarSample& sample, std::string& entry) {
   ++samples_;
 }
 
+void TarShards::flush() {
+  if (file_) file_->write(std::exchange(unwritten_, {}));
+}
+
 void TarShards::close() {
   if (!file_) return;
+  flush();
   file_->write(std::string(kTarEnding, '\0'));
   file_->close();
   file_.reset();

@@ -30,6 +30,8 @@ class TarShards {
   /// Adds "tar" and "extents" to the text of the frame's entry. Frames pass here one at a time, so
   /// the rest of that text is made before.
   void append(const TarSample& sample, std::string& entry);
+  /// Writes the samples that were appended, which must last until then.
+  void flush();
   /// Ends the open file.
   void close();
 
@@ -41,6 +43,7 @@ class TarShards {
   uint64_t size_ = 0;  ///< Of that file, without its ending
   uint64_t samples_ = 0;
   std::optional<OutputFile> file_;
+  std::vector<std::string_view> unwritten_;
 };
 
 }  // namespace shadekiln

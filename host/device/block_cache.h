@@ -14,7 +14,7 @@ class BlockCache {
  public:
   /// `allocate` gives null if there is no room.
   BlockCache(std::function<void*(size_t)> allocate, std::function<void(void*)> free,
-             size_t most_idle_bytes = size_t{1} << 30U)
+             size_t most_idle_bytes)
       : allocate_(std::move(allocate)), free_(std::move(free)), most_idle_bytes_(most_idle_bytes) {}
   BlockCache(const BlockCache&) = delete;
   BlockCache& operator=(const BlockCache&) = delete;

@@ -1,4 +1,8 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <cstdio>
+#include <cstring>
 #include <optional>
 
 #include "host/base/error.h"
@@ -112,17 +116,34 @@ void* allocated_by(const Allocate& allocate) {
   return data;
 }
 
+/// cudaMallocHost pins small pages one by one, and holds up every other CUDA call meanwhile.
+void* allocate_pinned(size_t bytes) {
+  constexpr size_t kHugePage = size_t{2} << 20U;
+  const size_t alignment = bytes < kHugePage / 2 ? sysconf(_SC_PAGESIZE) : kHugePage;
+  const size_t size = (bytes + alignment - 1) / alignment * alignment;
+  std::unique_ptr<void, void (*)(void*)> block(std::aligned_alloc(alignment, size), std::free);
+  if (!block) return nullptr;
+  madvise(block.get(), size, MADV_HUGEPAGE);
+  std::memset(block.get(), 0, size);
+  const void* pinned = allocated_by([&](void** data) {
+    *data = block.get();
+    return cudaHostRegister(*data, size, cudaHostRegisterDefault);
+  });
+  return pinned == nullptr ? nullptr : block.release();
+}
+
+void free_pinned(void* block) {
+  report(cudaHostUnregister(block), "cudaHostUnregister");
+  std::free(block);
+}
+
 /// Both kinds of memory are pooled: a plain cudaFree or cudaFreeHost waits for every queue.
 class CudaDevice final : public Device {
  public:
   explicit CudaDevice(int index)
       : index_(index),
         pool_queue_(index, Pace::kUrgent),
-        pinned_(
-            [](size_t bytes) {
-              return allocated_by([&](void** data) { return cudaMallocHost(data, bytes); });
-            },
-            [](void* data) { report(cudaFreeHost(data), "cudaFreeHost"); }) {
+        pinned_(allocate_pinned, free_pinned, size_t{2} << 30U) {
     cudaDeviceProp properties{};
     SK_CUDA(cudaGetDeviceProperties(&properties, index));
     name_ = properties.name;

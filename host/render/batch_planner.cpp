@@ -113,10 +113,10 @@ void BatchPlanner::look_ahead() {
     if (read_.empty()) return;
     Upcoming upcoming = std::move(read_.front());
     read_.pop_front();
-    upcoming.is_finished = sink_.finished_views(upcoming.variant);
+    upcoming.is_finished = sink_.finished_views(*upcoming.variant);
     pass_finished(upcoming);
     if (upcoming.views.first >= upcoming.views.end) continue;
-    for (const ObjectSpec& object : upcoming.variant.scene.objects)
+    for (const ObjectSpec& object : upcoming.variant->scene.objects)
       upcoming.loads.push_back(assets_.prefetch(object));
     upcoming_.push_back(std::move(upcoming));
   }
@@ -135,8 +135,10 @@ bool BatchPlanner::seek() {
     }
     if (scene_) return true;
     try {
+      std::optional<Variant> variant = std::exchange(next.variant, std::nullopt);
       scene_ = std::make_shared<const Scene>(load_scene(
-          draws_per_frame_ ? job_.variant(next.views.variant, next.views.first) : next.variant,
+          variant && !draws_per_frame_ ? std::move(*variant)
+                                       : job_.variant(next.views.variant, next.views.first),
           assets_));
       next.loads.clear();
     } catch (const BadAsset& asset) {
@@ -161,7 +163,8 @@ void BatchPlanner::skip(const BadAsset& asset) {
 
 bool BatchPlanner::skip_next(const std::string& reason) {
   if (upcoming_.empty()) return false;
-  const std::vector<ObjectSpec>& objects = upcoming_.front().variant.scene.objects;
+  const Selection::Run& views = upcoming_.front().views;
+  const std::vector<ObjectSpec> objects = job_.variant(views.variant, views.first).scene.objects;
   const auto asset = std::ranges::find_if(objects, &ObjectSpec::is_swept_asset);
   if (asset == objects.end()) return false;
   skip({asset->mesh.path, InputError("{} {}", asset->mesh.path.string(), reason)});

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "host/device/buffer.h"
+#include "kernels/raster/tile_bins.h"
 #include "kernels/scene/hit_buffer.h"
 
 namespace shadekiln {
@@ -33,6 +34,14 @@ class HitStorage {
     return buffer;
   }
 
+  /// For the same frames. Throws OutOfMemory.
+  TileBins reserve_bins(Device& device, Queue& queue, size_t frames, uint32_t triangles_per_frame) {
+    const size_t tiles = frames * tiles_per_frame(size_);
+    reserve_cleared(bin_counts_, device, queue, tiles);
+    return {bin_counts_.data(), bin_entries_.reserve(device, tiles * TileBins::kCapacity),
+            binned_.reserve(device, frames * triangles_per_frame), triangles_per_frame};
+  }
+
  private:
   template <class T>
   static void reserve_cleared(Buffer<T>& buffer, Device& device, Queue& queue, size_t size) {
@@ -42,6 +51,9 @@ class HitStorage {
   Buffer<Hit> hits_;
   Buffer<uint8_t> touched_;
   Buffer<uint32_t> list_;
+  Buffer<uint32_t> bin_counts_;
+  Buffer<BinEntry> bin_entries_;
+  Buffer<BinnedTriangle> binned_;
   Vec2i size_{0};
 };
 

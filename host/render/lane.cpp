@@ -14,6 +14,18 @@ bool is_color(const OutputSpec& spec) {
   return spec.output == Output::kRgb || spec.output == Output::kRadiance;
 }
 
+/// The most in any of its scenes, or 0. Smaller triangles are drawn sooner than they are listed.
+uint32_t triangles_worth_binning(const Batch& batch) {
+  constexpr uint32_t kLeastPixelsPerTriangle = 8;
+  const SceneSpec& settings = batch.settings();
+  if (batch.scenes.front()->shading != Shading::kPlain || settings.render.method != Method::kRaster)
+    return 0;
+  uint32_t most = 0;
+  for (const auto& scene : batch.scenes) most = max(most, scene->triangle_count);
+  const uint32_t pixels = settings.image.size.x * settings.image.size.y;
+  return most <= min(pixels / kLeastPixelsPerTriangle, BinEntry::kMaxTriangles) ? most : 0;
+}
+
 }  // namespace
 
 int layers_per_pass(const SceneSpec& settings) {
@@ -69,6 +81,9 @@ void Lane::reserve(const PackedBatch& packed, std::span<const Delivery> deliveri
     if (settings.render.method == Method::kRaster)
       raster_scratch_.reserve(device_, raster_scratch_size(group));
   }
+  const uint32_t triangles =
+      wants_colors_ && !packed.shares_views ? triangles_worth_binning(batch_) : 0;
+  bins_ = triangles > 0 ? hits_.reserve_bins(device_, *queue_, frames, triangles) : TileBins{};
   if (!wants_colors_ || batch_.scenes.front()->shading != Shading::kWaves) return;
   // A GPU needs large waves. Tying them to the batch lets them shrink with it when memory is short.
   const size_t wanted =
@@ -79,7 +94,8 @@ void Lane::reserve(const PackedBatch& packed, std::span<const Delivery> deliveri
 void Lane::render(Batch batch, std::span<const Delivery> deliveries) {
   queue_->wait();
   const Profile::Scope scope(profile_, Stage::kLaunch);
-  batch_ = std::move(batch);
+  // The last batch is let go at the end, while the device works.
+  std::swap(batch_, batch);
   const PackedBatch packed =
       pack_batch(batch_, device_, staging_, maps_.plan(batch_, device_, *queue_));
   reserve(packed, deliveries);
@@ -90,13 +106,8 @@ void Lane::render(Batch batch, std::span<const Delivery> deliveries) {
   const bool one_search_serves = wants_colors_ && batch_.settings().render.samples == 1 &&
                                  std::ranges::none_of(batch_.scenes, &Scene::has_blending);
   if (wants_colors_) render_colors(packed, wants_labels_ && one_search_serves);
-  if (wants_labels_ && !one_search_serves) {
-    const HitBuffer centers = find_hits(packed, kPixelCenter, HitBuffer::kLabels);
-    timed(Stage::kLabels, [&] {
-      render_labels(packed, centers);
-      clear_hits(centers);
-    });
-  }
+  if (wants_labels_ && !one_search_serves)
+    label_and_clear(packed, find_hits(packed, kPixelCenter, HitBuffer::kLabels));
   for (OutputImages& images : images_) {
     if (images.delivery().png)
       timed(Stage::kEncode, [&] { images.encode(*queue_, encoding_scratch_); });
@@ -114,7 +125,7 @@ void Lane::finish() {
 }
 
 HitBuffer Lane::find_hits(const PackedBatch& packed, std::span<const Vec2i> offsets,
-                          int first_sample) {
+                          int first_sample, const TileBins& bins) {
   const HitBuffer hits = hits_.view(offsets, first_sample);
   timed(Stage::kVisibility, [&] {
     if (batch_.settings().render.method == Method::kTrace) {
@@ -125,7 +136,7 @@ HitBuffer Lane::find_hits(const PackedBatch& packed, std::span<const Vec2i> offs
                  std::ranges::any_of(batch_.scenes, can_be_seen_through));
     } else {
       for (const DrawGroup& group : packed.groups)
-        rasterize(queue_->executor(), group, hits, raster_scratch_.data());
+        rasterize(queue_->executor(), group, hits, raster_scratch_.data(), bins);
     }
     if (packed.shares_views) copy_shared_views(queue_->executor(), packed.view, hits);
   });
@@ -154,20 +165,19 @@ void Lane::render_colors(const PackedBatch& packed, bool with_labels) {
   };
   for (int first = 0; first < samples; first += pass.hits.layer_count) {
     const int layers = min(layers_per_pass(settings), samples - first);
-    pass.hits = find_hits(packed, std::span(pattern_).subspan(first, layers), first);
-    if (with_labels)
-      timed(Stage::kLabels, [&] { render_labels(packed, hits_.view(kPixelCenter)); });
-    timed(Stage::kShading, [&] { shade_pass(packed, pass); });
+    pass.hits = find_hits(packed, std::span(pattern_).subspan(first, layers), first, bins_);
+    timed(Stage::kShading, [&] { shade_pass(packed, pass, with_labels); });
+    if (with_labels) label_and_clear(packed, hits_.view(kPixelCenter));
   }
 }
 
-void Lane::shade_pass(const PackedBatch& packed, const ShadePass& pass) {
+void Lane::shade_pass(const PackedBatch& packed, const ShadePass& pass, bool keeps_hits) {
   const RenderSpec& render = batch_.settings().render;
   const Transport transport{render.precision, render.bounces, render.shadows,
                             batch_.settings().image.shows_environment};
   const Executor executor = queue_->executor();
   switch (batch_.scenes.front()->shading) {
-    case Shading::kPlain: shade_plain(executor, pass); return;
+    case Shading::kPlain: shade_plain(executor, pass, bins_, keeps_hits); return;
     case Shading::kDirect: shade(executor, pass, render.precision); break;
     case Shading::kWaves:
       shade_in_waves(executor, pass, transport, packed.most_lights,
@@ -181,7 +191,14 @@ void Lane::shade_pass(const PackedBatch& packed, const ShadePass& pass) {
       shade_scattering(executor, pass, transport, packed.most_lights);
       break;
   }
-  clear_hits(pass.hits);
+  if (!keeps_hits) clear_hits(pass.hits);
+}
+
+void Lane::label_and_clear(const PackedBatch& packed, const HitBuffer& centers) {
+  timed(Stage::kLabels, [&] {
+    render_labels(packed, centers);
+    clear_hits(centers);
+  });
 }
 
 void Lane::render_labels(const PackedBatch& packed, const HitBuffer& centers) {

@@ -42,10 +42,12 @@ class Lane {
 
   void reserve(const PackedBatch& packed, std::span<const Delivery> deliveries);
   /// The hit buffer must be clear.
-  HitBuffer find_hits(const PackedBatch& packed, std::span<const Vec2i> offsets, int first_sample);
+  HitBuffer find_hits(const PackedBatch& packed, std::span<const Vec2i> offsets, int first_sample,
+                      const TileBins& bins = {});
   void clear_hits(const HitBuffer& hits);
   void render_colors(const PackedBatch& packed, bool with_labels);
-  void shade_pass(const PackedBatch& packed, const ShadePass& pass);
+  void shade_pass(const PackedBatch& packed, const ShadePass& pass, bool keeps_hits);
+  void label_and_clear(const PackedBatch& packed, const HitBuffer& centers);
   void render_labels(const PackedBatch& packed, const HitBuffer& centers);
 
   Device& device_;
@@ -56,6 +58,7 @@ class Lane {
   Batch batch_;
   Staging staging_;
   HitStorage hits_;
+  TileBins bins_;
   SubsurfaceMaps maps_;
   Buffer<uint32_t> raster_scratch_;
   Buffer<std::byte> wave_scratch_;

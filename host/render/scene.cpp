@@ -101,6 +101,7 @@ Scene load_scene(Variant variant, AssetCache& assets) {
     if (triangles > UINT32_MAX)
       throw InputError("the scene has more than {} triangles", UINT32_MAX);
   }
+  scene.triangle_count = static_cast<uint32_t>(triangles);
   add_asset_cameras_and_lights(scene);
   recenter(scene);
   add_lights(scene, assets);

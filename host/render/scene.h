@@ -54,6 +54,7 @@ struct Scene {
   Variant variant;
   std::vector<SceneObject> objects{};
   std::vector<SceneLight> lights{};
+  uint32_t triangle_count = 0;
   /// The objects are moved by the opposite of this, so that f32 serves a scene far from the origin.
   Vec3d origin{0};
   std::vector<std::shared_ptr<const void>> resources{};  ///< Keeps what its views point to alive.

@@ -19,18 +19,6 @@ SK_HD inline void atomic_max(uint64_t& target, uint64_t value) {
 #endif
 }
 
-/// The same, without a branch around it on the GPU.
-SK_HD inline void atomic_max_if(bool wanted, uint64_t* targets, int index, uint64_t value) {
-#ifdef __CUDA_ARCH__
-  asm volatile("{.reg .pred p; setp.ne.b32 p, %2, 0; @p red.global.max.u64 [%0], %1;}"
-               :
-               : "l"(targets + index), "l"(value), "r"(int{wanted})
-               : "memory");
-#else
-  if (wanted) atomic_max(targets[index], value);
-#endif
-}
-
 /// Any number of lanes may set a flag at once. Reading first keeps them from queueing up at its
 /// cache line.
 SK_HD inline void set_flag(uint8_t& flag) {
@@ -68,6 +56,15 @@ SK_HD inline void atomic_xor(uint32_t& target, uint32_t bits) {
   atomicXor(&target, bits);
 #else
   std::atomic_ref<uint32_t>(target).fetch_xor(bits, std::memory_order_relaxed);
+#endif
+}
+
+/// For shared memory.
+SK_HD inline void max_in_block(uint64_t& target, uint64_t value) {
+#ifdef __CUDA_ARCH__
+  atomicMax(reinterpret_cast<unsigned long long*>(&target), value);
+#else
+  if (value > target) target = value;
 #endif
 }
 

@@ -69,6 +69,23 @@ SK_HD inline T load(const T* source) {
 #endif
 }
 
+/// Writes a struct to device memory in the same way.
+template <class T>
+SK_HD inline void store(T* target, const T& value) {
+#ifdef __CUDA_ARCH__
+  using Word = std::conditional_t<alignof(T) == 16, uint4, uint32_t>;
+  struct Parts {
+    Word words[sizeof(T) / sizeof(Word)];
+  };
+  const auto parts = bit_cast<Parts>(value);
+  SK_UNROLL
+  for (size_t i = 0; i < sizeof(T) / sizeof(Word); ++i)
+    __stwb(reinterpret_cast<Word*>(target) + i, parts.words[i]);
+#else
+  *target = value;
+#endif
+}
+
 /// As `load`, for a struct that an earlier phase of the same kernel may have written.
 template <class T>
 SK_HD inline T load_fresh(const T* source) {

@@ -109,8 +109,8 @@ struct DrawLargeTriangles {
         for (int i = lane / kWarpLanes; i < rows; i += kLanes / kWarpLanes) {
           const int y = first_row + i;
           for (int x = spans[i].begin + lane % kWarpLanes; x < spans[i].end; x += kWarpLanes) {
-            plane.write(coverage.covers_sample(hits, layer, {x, y}), target.layer,
-                        y * target.width + x,
+            if (!coverage.covers_sample(hits, layer, {x, y})) continue;
+            plane.write(target.layer[y * target.width + x],
                         Vec2f(Vec2i(x, y) * kSubpixels + target.offset) - plane.origin,
                         Hit::of(plane.triangle, plane.front, target.orthographic));
           }

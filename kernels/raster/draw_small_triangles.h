@@ -4,12 +4,14 @@
 #pragma once
 
 #include "kernels/exec/launch.h"
+#include "kernels/raster/bin_triangle.h"
 #include "kernels/raster/cluster_task.h"
 #include "kernels/raster/small_triangle.h"
 
 namespace shadekiln {
 
-template <bool OneLayer, class Coverage>
+/// With `Bins`, it first offers each triangle to the tiles' lists.
+template <bool OneLayer, class Coverage, bool Bins = false>
 struct DrawSmallTriangles {
   static constexpr int kLanes = kClusterSize;
   static constexpr int kBlocksPerMultiprocessor = OneLayer ? 9 : 7;
@@ -32,6 +34,7 @@ struct DrawSmallTriangles {
   /// Clusters for the second kernel: draw × the group's most clusters + cluster
   AppendList deferred;
   int layer_stride;  ///< The grid's depth. Its blocks take turns at the layers.
+  TileBins bins;
 
   SK_HD void operator()(Block<kLanes> block, Shared& shared) const {
     const MeshDraw mesh = load(group.draws + block.index.y);
@@ -64,11 +67,31 @@ struct DrawSmallTriangles {
     if (!bounds.is_small()) {
       if (block.index.z > 0 || increment_in_block(shared.large_count) > 0) return;
       deferred.append(block.index.y * group.most_clusters + block.index.x);
+    } else if (Bins && bin(task, shared, triangle, bounds)) {
+      return;
     } else if (extent.x * extent.y > kMaxPixelsForOneLane * kSubpixels * kSubpixels) {
       shared.medium[increment_in_block(shared.medium_count)] = triangle;
     } else {
       draw<1, 1>(block, task, shared, triangle, {0, 0});
     }
+  }
+
+  SK_HD static DepthPlane plane_of(const ClusterTask& task, const Shared& shared, int triangle) {
+    const ClusterTriangle t = load(task.triangles + triangle);
+    return small_depth_plane(shared.exact[t.a], shared.exact[t.b], shared.exact[t.c],
+                             task.draw.mirrored, task.first_number + triangle);
+  }
+
+  /// False if it is still to be drawn.
+  [[nodiscard]] SK_HD bool bin(const ClusterTask& task, const Shared& shared, int triangle,
+                               const Bounds& bounds) const {
+    const ClusterTriangle t = load(task.triangles + triangle);
+    const PixelBox box = PixelBox::of(bounds, hits.offsets[0], hits.size);
+    if (box.empty()) return true;
+    const DepthPlane plane = plane_of(task, shared, triangle);
+    return task.coverage<Coverage>(group, plane.triangle).is_culled(plane.front) ||
+           bin_triangle(shared.snapped[t.a], shared.snapped[t.b], shared.snapped[t.c], plane, box,
+                        hits, task.draw.frame, bins);
   }
 
   template <int StepX, int StepY>
@@ -84,9 +107,7 @@ struct DrawSmallTriangles {
       const PixelBox box = PixelBox::of(bounds, hits.offsets[layer], hits.size);
       if (box.empty()) continue;
 
-      const DepthPlane plane =
-          small_depth_plane(shared.exact[t.a], shared.exact[t.b], shared.exact[t.c],
-                            task.draw.mirrored, task.first_number + triangle);
+      const DepthPlane plane = plane_of(task, shared, triangle);
       const auto coverage = task.coverage<Coverage>(group, plane.triangle);
       if (coverage.is_culled(plane.front)) return;
       hits.touch<StepX, StepY>(task.draw.frame, box.first, box.last, lane);

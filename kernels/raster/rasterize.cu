@@ -18,7 +18,7 @@ size_t raster_scratch_size(const DrawGroup& group) {
 }
 
 void rasterize(const Executor& executor, const DrawGroup& group, const HitBuffer& hits,
-               uint32_t* scratch) {
+               uint32_t* scratch, const TileBins& bins) {
   const AppendList deferred{scratch};
   const uint32_t blocks_to_fill_device = executor.on_gpu ? 1024 : 64;
   const uint32_t step = draws_per_launch(group);
@@ -31,13 +31,14 @@ void rasterize(const Executor& executor, const DrawGroup& group, const HitBuffer
         hits.layer_count));
     const Grid clusters{part.most_clusters, part.draw_count, static_cast<uint32_t>(stride)};
     launch_each(executor, 1, EmptyTheList{deferred});
-    const auto draw = [&]<bool OneLayer, class Coverage>() {
+    const auto draw = [&]<bool OneLayer, class Coverage, bool Bins = false>() {
       launch(executor, clusters,
-             DrawSmallTriangles<OneLayer, Coverage>{part, hits, deferred, stride});
+             DrawSmallTriangles<OneLayer, Coverage, Bins>{part, hits, deferred, stride, bins});
       launch(executor, {blocks_to_fill_device},
              DrawLargeTriangles<Coverage>{part, hits, deferred, blocks_to_fill_device});
     };
     if (part.frames != nullptr) draw.template operator()<false, CameraCoverage>();
+    else if (bins.counts != nullptr) draw.template operator()<true, FullCoverage, true>();
     else if (hits.layer_count == 1) draw.template operator()<true, FullCoverage>();
     else draw.template operator()<false, FullCoverage>();
   }

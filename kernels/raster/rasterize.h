@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/exec/executor.h"
+#include "kernels/raster/tile_bins.h"
 #include "kernels/scene/hit_buffer.h"
 
 namespace shadekiln {
@@ -32,8 +33,8 @@ struct DrawGroup {
 /// The words of device memory that `rasterize` needs for its own use.
 size_t raster_scratch_size(const DrawGroup& group);
 
-/// Adds to what `hits` holds.
+/// Adds to what `hits` holds. With `bins`, which take one layer, TileHits must finish the work.
 void rasterize(const Executor& executor, const DrawGroup& group, const HitBuffer& hits,
-               uint32_t* scratch);
+               uint32_t* scratch, const TileBins& bins = {});
 
 }  // namespace shadekiln

@@ -85,12 +85,10 @@ struct DepthPlane {
     return std::fma(slope.x, from_origin.x, std::fma(slope.y, from_origin.y, at_origin));
   }
 
-  /// To `hits[index]`, if it is `covered`.
-  SK_HD void write(bool covered, Hit* hits, int index, const Vec2f& from_origin,
-                   const Hit::Maker& maker) const {
+  SK_HD void write(Hit& hit, const Vec2f& from_origin, const Hit::Maker& maker) const {
     const float depth = clamp(unclamped(from_origin), low, high);
     // This is an orthographic camera's near plane.
-    atomic_max_if(covered && depth > 0, &hits->bits, index, maker.at(depth).bits);
+    if (depth > 0) atomic_max(hit.bits, maker.at(depth).bits);
   }
 };
 

@@ -77,15 +77,20 @@ SK_HD inline DepthPlane small_depth_plane(const Vec3f& a, const Vec3f& b, const 
           (area < 0) != mirrored};
 }
 
+/// The sign of its area.
+SK_HD inline int32_t orientation(Snapped a, Snapped b, Snapped c) {
+  const int32_t area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+  return area > 0 ? 1 : area < 0 ? -1 : 0;
+}
+
 /// One lane's share of a triangle: the pixels of `box` from `lane`, in steps of StepX and StepY.
 /// `covers(pixel)` can still leave one out.
 template <int StepX, int StepY, class Covers>
 SK_HD inline void walk_box(Snapped a, Snapped b, Snapped c, const DepthPlane& plane,
                            const PixelBox& box, const Vec2i& lane, const RasterTarget& target,
                            const Covers& covers) {
-  const int32_t area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
-  if (area == 0) return;
-  const int32_t sign = area > 0 ? 1 : -1;
+  const int32_t sign = orientation(a, b, c);
+  if (sign == 0) return;
   const Vec2i start = box.first * kSubpixels + target.offset;
   EdgeFunction ab = EdgeFunction::of(a, b, sign, start);
   EdgeFunction bc = EdgeFunction::of(b, c, sign, start);
@@ -107,7 +112,7 @@ SK_HD inline void walk_box(Snapped a, Snapped b, Snapped c, const DepthPlane& pl
   for (Vec2i step(first_x, lane.y); step.y <= last.y;) {
     const bool covered = (ab.at(step) | bc.at(step) | ca.at(step)) >= 0 &&
                          (StepX == 1 || step.x <= last.x) && covers(box.first + step);
-    local.write(covered, first, step.y * width + step.x, step, maker);
+    if (covered) local.write(first[step.y * width + step.x], step, maker);
     step.x += StepX;
     if (step.x > last_x) step = {first_x, step.y + StepY};
   }

@@ -103,10 +103,24 @@ struct HitBuffer {
                                                   in_frame / tiles_per_row(size) * Tile::kHeight)};
   }
 
-  [[nodiscard]] SK_HD uint8_t& flag_of(const Tile& tile) const {
-    return touched[tile.frame * tiles_per_frame(size) +
-                   tile.corner.y / Tile::kHeight * tiles_per_row(size) +
-                   tile.corner.x / Tile::kWidth];
+  [[nodiscard]] SK_HD uint32_t number_of(const Tile& tile) const {
+    const Vec2<uint32_t> corner = tile.corner;
+    return tile.frame * tiles_per_frame(size) + corner.y / Tile::kHeight * tiles_per_row(size) +
+           corner.x / Tile::kWidth;
+  }
+  [[nodiscard]] SK_HD uint8_t& flag_of(const Tile& tile) const { return touched[number_of(tile)]; }
+
+  /// Calls `visit(row, index)` down one column of a tile. The index is into a batch of images, or
+  /// into `hits` if they have one layer.
+  template <class Visit>
+  SK_HD void each_in_column(const Tile& tile, int column, const Visit& visit) const {
+    const int rows = tile.corner.x + column < size.x ? size.y - tile.corner.y : 0;
+    const size_t top = size_t{tile.frame} * static_cast<uint32_t>(size.x * size.y) +
+                       static_cast<uint32_t>(tile.corner.y * size.x + tile.corner.x + column);
+    SK_UNROLL
+    for (int row = 0; row < static_cast<int>(Tile::kHeight); ++row) {
+      if (row < rows) visit(row, top + static_cast<uint32_t>(row * size.x));
+    }
   }
 
   /// Marks the tiles of the pixels from `first` to `last`. A stamp of lanes can share them out.

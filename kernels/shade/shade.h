@@ -5,6 +5,7 @@
 
 #include "kernels/encode/film.h"
 #include "kernels/exec/executor.h"
+#include "kernels/raster/tile_bins.h"
 #include "kernels/scene/hit_buffer.h"
 
 namespace shadekiln {
@@ -50,8 +51,10 @@ struct ShadePass {
 void shade(const Executor& executor, const ShadePass& pass, Precision precision);
 
 /// The same, for one sample in f32 of materials that neither vary nor use their tangent, on objects
-/// that are scaled alike along every axis. It clears the hit buffer as it goes.
-void shade_plain(const Executor& executor, const ShadePass& pass);
+/// that are scaled alike along every axis. It draws what is in `bins`, and leaves the hit buffer
+/// whole or else clear.
+void shade_plain(const Executor& executor, const ShadePass& pass, const TileBins& bins,
+                 bool keeps_hits);
 
 /// How light gets to the camera, for the frames that `shade` is too simple for.
 struct Transport {

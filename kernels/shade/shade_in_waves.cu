@@ -11,21 +11,31 @@ namespace shadekiln {
 
 namespace {
 
-struct alignas(16) ShadowRay {
+/// One sector of memory.
+struct alignas(16) ListedRay {
+  static constexpr uint32_t kFromModel = 31;
+  /// Few rays do. Where it starts is then kept with its light's sample, or its model's hit.
+  static constexpr uint32_t kStartsLate = 32;
+
   Vec3f origin;
-  float from;
-  Vec3f direction;
   float to;
-  const Frame* frame;
-  uint32_t target;  ///< The light that it may put out, or the sample whose model drew it
-  bool from_model;
+  Vec3f direction;
+  uint32_t target;  ///< Its sample × 64, plus kStartsLate, plus the light that it may put out or
+                    ///< kFromModel
 };
 
 /// A ray that a sample's model drew, which may meet a soft light.
 struct alignas(16) ModelRay {
-  PathSegment segment;
+  Ray ray;
   RayChoice choice;
   Rgbf absorption;
+};
+
+struct alignas(16) ModelHit {
+  float t;
+  int instance;
+  uint32_t triangle;
+  uint32_t front;
 };
 
 struct alignas(16) SampleStart {
@@ -35,6 +45,7 @@ struct alignas(16) SampleStart {
 
 struct alignas(16) LightSample {
   Rgbf light;
+  float ray_from;
 };
 
 /// A run of tiles, and the scratch memory that carries its samples from kernel to kernel.
@@ -48,8 +59,9 @@ struct Wave {
   uint32_t capacity;  ///< In samples
   SampleStart* starts;
   ModelRay* model_rays;
+  ModelHit* model_hits;
   LightSample* lights;  ///< By light, then by sample
-  ShadowRay* rays;
+  ListedRay* rays;
   uint32_t* ray_count;
 
   struct Sample {
@@ -63,12 +75,15 @@ struct Wave {
     return transport.shows_environment || first_tile + block.y < pass.hits.touched_list.size();
   }
 
+  [[nodiscard]] SK_HD Tile tile(uint32_t position) const {
+    const uint32_t entry = first_tile + position;
+    return pass.hits.tile(transport.shows_environment ? entry : pass.hits.touched_list[entry]);
+  }
+
   /// Calls `visit(sample)` if the lane has one.
   template <class Visit>
   SK_HD void with_sample(const Grid& block, uint32_t lane, const Visit& visit) const {
-    const uint32_t entry = first_tile + block.y;
-    const Tile tile =
-        pass.hits.tile(transport.shows_environment ? entry : pass.hits.touched_list[entry]);
+    const Tile tile = this->tile(block.y);
     const auto layers = static_cast<uint32_t>(pass.hits.layer_count);
     const uint32_t first_pixel = block.x * pixels_per_block;
     const Vec2i pixel = tile.pixel(first_pixel + lane / layers);
@@ -80,7 +95,7 @@ struct Wave {
 
 struct StartSamples {
   static constexpr int kLanes = Wave::kLanes;
-  static constexpr int kBlocksPerMultiprocessor = 3;
+  static constexpr int kBlocksPerMultiprocessor = 2;
   Wave wave;
 
   SK_HD void operator()(Block<kLanes> block) const {
@@ -104,29 +119,31 @@ struct StartSamples {
     const PathVertex vertex = PathVertex::at_end_of(frame, path.segment, &on_image, storage);
     const Interaction here = Interaction::at(vertex);
 
-    const auto list = [&](const RayQuery& query, uint32_t target) {
-      wave.rays[atomic_increment(*wave.ray_count)] = {
-          query.ray.origin, query.from, query.ray.direction, query.to,
-          source,           target,     !query.any_hit};
+    float from = 0;
+    const auto list = [&](const RayQuery& query, uint32_t light) {
+      from = query.from;
+      store(wave.rays + atomic_increment(*wave.ray_count),
+            {query.ray.origin, query.to, query.ray.direction,
+             sample.index * 64 + (from > 0 ? ListedRay::kStartsLate : 0) + light});
     };
     SK_NO_UNROLL
     for (uint32_t i = 0; i < frame.light_count; ++i) {
-      const uint32_t target = i * wave.capacity + sample.index;
-      wave.lights[target] = {
+      const Rgbf light =
           path.draw_light(source, wave.transport, vertex, here, i, [&](const RayQuery& query) {
-            list(query, target);
+            list(query, i);
             return false;
-          })};
+          });
+      store(wave.lights + (i * wave.capacity + sample.index), {light, from});
     }
     const bool drew =
         path.draw_ray(source, wave.transport, vertex, here, true,
                       [&](const RayQuery& query, const RayChoice& choice) {
-                        list(query, sample.index);
-                        wave.model_rays[sample.index] = {
-                            {query.ray, {FLT_MAX, kNoInstance, 0, false}}, choice, path.absorption};
+                        list(query, ListedRay::kFromModel);
+                        store(wave.model_rays + sample.index, {query.ray, choice, path.absorption});
+                        store(wave.model_hits + sample.index, {from, kNoInstance, 0, 0});
                         return true;
                       });
-    wave.starts[sample.index] = {path.own_light(vertex.surface), drew ? 1U : 0U};
+    store(wave.starts + sample.index, {path.own_light(vertex.surface), drew ? 1U : 0U});
   }
 };
 
@@ -140,12 +157,22 @@ struct TraceWave {
     block.each_lane([&](uint32_t lane) {
       for (uint32_t i = block.index.x * kLanes + lane; i < *wave.ray_count;
            i += block_count * kLanes) {
-        const ShadowRay ray = load(wave.rays + i);
+        const ListedRay ray = load(wave.rays + i);
+        const uint32_t sample = ray.target / 64;
+        const uint32_t light = ray.target % 32;
+        const Frame* frame = wave.pass.batch.frames +
+                             wave.tile(sample / Tile::kPixels / wave.pass.hits.layer_count).frame;
+        const float from = (ray.target & ListedRay::kStartsLate) == 0 ? 0
+                           : light == ListedRay::kFromModel
+                               ? wave.model_hits[sample].t
+                               : wave.lights[light * wave.capacity + sample].ray_from;
         const RayHit hit = trace_in(
-            ray.frame, {{ray.origin, ray.direction}, ray.from, ray.to, !ray.from_model}, true);
+            frame, {{ray.origin, ray.direction}, from, ray.to, light != ListedRay::kFromModel},
+            true);
         if (hit.missed()) continue;
-        if (ray.from_model) wave.model_rays[ray.target].segment.hit = hit;
-        else wave.lights[ray.target] = {Rgbf(0)};
+        if (light == ListedRay::kFromModel)
+          store(wave.model_hits + sample, {hit.t, hit.instance, hit.triangle, hit.front ? 1U : 0U});
+        else store(wave.lights + (light * wave.capacity + sample), {Rgbf(0), 0});
       }
     });
   }
@@ -192,8 +219,9 @@ struct FinishSamples {
     sum += start.own_light;
     if (start.has_model_ray == 0) return {sum, 1};
     const ModelRay ray = load(wave.model_rays + sample.index);
+    const ModelHit hit = load(wave.model_hits + sample.index);
     Path path;
-    path.begin(ray.segment, {0, 0});
+    path.begin({ray.ray, {hit.t, hit.instance, hit.triangle, hit.front != 0}}, {0, 0});
     path.absorption = ray.absorption;
     return {sum + ray.choice.weight * path.meet_lights(source, wave.transport, ray.choice), 1};
   }
@@ -202,9 +230,9 @@ struct FinishSamples {
 }  // namespace
 
 size_t wave_bytes_per_tile(int layers, uint32_t most_lights) {
-  const size_t per_sample = sizeof(SampleStart) + sizeof(ModelRay) +
+  const size_t per_sample = sizeof(SampleStart) + sizeof(ModelRay) + sizeof(ModelHit) +
                             most_lights * sizeof(LightSample) +
-                            (most_lights + 1) * sizeof(ShadowRay);
+                            (most_lights + 1) * sizeof(ListedRay);
   return per_sample * layers * Tile::kPixels + sizeof(uint32_t);
 }
 
@@ -220,12 +248,13 @@ void shade_in_waves(const Executor& executor, const ShadePass& pass, const Trans
   const uint32_t capacity = step * Tile::kPixels * layers;
   auto* starts = reinterpret_cast<SampleStart*>(scratch.data());
   auto* model_rays = reinterpret_cast<ModelRay*>(starts + capacity);
-  auto* lights = reinterpret_cast<LightSample*>(model_rays + capacity);
-  auto* rays = reinterpret_cast<ShadowRay*>(lights + size_t{capacity} * most_lights);
+  auto* model_hits = reinterpret_cast<ModelHit*>(model_rays + capacity);
+  auto* lights = reinterpret_cast<LightSample*>(model_hits + capacity);
+  auto* rays = reinterpret_cast<ListedRay*>(lights + size_t{capacity} * most_lights);
   auto* ray_count = reinterpret_cast<uint32_t*>(rays + size_t{capacity} * (most_lights + 1));
   Wave wave{pass,     transport, 0,          std::bit_floor(Wave::kLanes / layers),
-            capacity, starts,    model_rays, lights,
-            rays,     ray_count};
+            capacity, starts,    model_rays, model_hits,
+            lights,   rays,      ray_count};
   launch_each(executor, 1, EmptyTheList{{ray_count}});
 
   const uint32_t tiles = pass.batch.frame_count * tiles_per_frame(pass.hits.size);

@@ -1,7 +1,7 @@
 // Shades materials that are the same all over, in their meshes' own spaces. A lane takes 16 pixels
 // of a tile, and looks up its instance, its material and its model only when they change.
 #include "kernels/models/support/model_list.h"
-#include "kernels/scene/launch_tile_warps.h"
+#include "kernels/raster/tile_hits.h"
 #include "kernels/shade/direct_light.h"
 #include "kernels/shade/shade.h"
 
@@ -54,62 +54,62 @@ SK_HD SK_NOINLINE void store_in_any_form(const Film& film, const ColorImages& im
   images.store(index, film.develop({radiance, 1}, 1));
 }
 
-/// A lane's pixels, which lie 8 and 4 apart.
+/// A lane's pixels of a tile, which lie 8 and 4 apart.
 struct PixelShare {
-  static constexpr uint32_t kCount = Tile::kPixels / 32;
-
   Vec2i first;
-  uint32_t waiting;  ///< A bit for each that has a hit and is not yet shaded
+  uint32_t waiting = 0;  ///< A bit for each that has a hit and is not yet shaded
+
+  SK_HD PixelShare(const TileHits& hits, uint32_t lane) : first(lane % 8, lane / 8) {
+    SK_UNROLL
+    for (uint32_t i = 0; i < Tile::kPixels / TileHits::kLanes; ++i)
+      waiting |= hits.at(pixel(i)).missed() ? 0 : 1U << i;
+  }
 
   [[nodiscard]] SK_HD Vec2i pixel(uint32_t i) const { return first + Vec2i(i % 4 * 8, i / 4 * 4); }
   [[nodiscard]] SK_HD Vec2i next() const { return pixel(lowest_bit(waiting)); }
 };
 
 struct ShadePlainTile {
-  static constexpr int kBlocksPerMultiprocessor = 12;
-  static constexpr TileAfterwards kAfterwards = TileAfterwards::kUntouched;
+  static constexpr int kLanes = TileHits::kLanes;
+  static constexpr int kBlocksPerMultiprocessor = 20;
+  using Shared = TileHits;
 
   HitBuffer hits;
+  TileBins bins;
   BatchView batch;
   Film film;
   ColorImages images;
   DevelopedPixel empty;
   bool only_bytes;  ///< The only image is of 8 bits, with no tone curve.
+  bool keeps_hits;
 
-  [[nodiscard]] SK_HD uint32_t offset_of(const Vec2i& pixel) const {
-    return pixel.y * hits.size.x + pixel.x;
+  SK_HD void operator()(Block<kLanes> block, TileHits& tile_hits) const {
+    const Tile tile{block.index.z,
+                    Vec2i(block.index.x * Tile::kWidth, block.index.y * Tile::kHeight)};
+    block.phase([&](int lane) {
+      const auto fill = [&](auto* image, const auto& value) {
+        if (image != nullptr)
+          hits.each_in_column(tile, lane, [&](int /*row*/, size_t index) { image[index] = value; });
+      };
+      fill(images.rgba8, empty.rgba8);
+      fill(images.rgba16, empty.rgba16);
+      fill(images.radiance, empty.radiance);
+    });
+    if (!tile_hits.gather(block, tile, hits, bins, load(batch.frames + tile.frame).orthographic))
+      return;
+    if (keeps_hits) tile_hits.put_back(block, tile, hits);
+    block.each_lane([&](uint32_t lane) {
+      for (PixelShare share(tile_hits, lane); share.waiting != 0;)
+        shade_one_material(tile, tile_hits, share);
+    });
   }
 
-  SK_HD void operator()(const Tile& tile, int lane) const {
-    const size_t start = batch.pixel_index(tile.frame, {0, 0});
-    PixelShare share{tile.pixel(lane), 0};
-    const auto each_pixel = [&](const auto& visit) {
-      SK_UNROLL
-      for (uint32_t i = 0; i < PixelShare::kCount; ++i) {
-        if (hits.contains(share.pixel(i))) visit(1U << i, offset_of(share.pixel(i)));
-      }
-    };
-    if (hits.flag_of(tile) != 0)
-      each_pixel([&](uint32_t bit, uint32_t offset) {
-        share.waiting |= (hits.hits + start)[offset].missed() ? 0 : bit;
-      });
-    const auto fill = [&](auto* image, const auto& value) {
-      if (image == nullptr) return;
-      each_pixel([&](uint32_t bit, uint32_t offset) {
-        if ((share.waiting & bit) == 0) (image + start)[offset] = value;
-      });
-    };
-    fill(images.rgba8, empty.rgba8);
-    fill(images.rgba16, empty.rgba16);
-    fill(images.radiance, empty.radiance);
-    while (share.waiting != 0) shade_one_material(batch.frames + tile.frame, start, share);
-  }
-
-  /// That of the first pixel that is waiting. `start` is where the frame's pixels do.
-  SK_HD void shade_one_material(const Frame* source, size_t start, PixelShare& share) const {
+  /// That of the first pixel that is waiting.
+  SK_HD void shade_one_material(const Tile& tile, const TileHits& tile_hits,
+                                PixelShare& share) const {
+    const Frame* source = batch.frames + tile.frame;
     const Frame frame = load(source);
-    Hit* frame_hits = hits.hits + start;
-    const uint32_t first = frame_hits[offset_of(share.next())].triangle();
+    const uint32_t first = tile_hits.at(share.next()).triangle();
     const uint32_t index = find_instance(frame, first);
     const Instance instance = load(frame.instances + index);
     const CameraRays rays = load(&frame.draws[index].object_rays);
@@ -124,15 +124,14 @@ struct ShadePlainTile {
 
     const auto shade_run = [&](const auto& reflect) {
       for (; share.waiting != 0; share.waiting &= share.waiting - 1) {
-        const uint32_t offset = offset_of(share.next());
-        const Hit hit = frame_hits[offset];
+        const Hit hit = tile_hits.at(share.next());
         const uint32_t triangle = hit.triangle() - instance.first_triangle;
         if (triangle >= instance.mesh.triangle_count) return;
         TrianglePoint point = TrianglePoint::on(instance, triangle);
         if (point.triangle.material != number) return;
-        frame_hits[offset] = {0};
 
-        const Vec2f position = hits.position(0, share.next());
+        const Vec2i pixel = tile.corner + share.next();
+        const Vec2f position = hits.position(0, pixel);
         const Vec3f across = rays.per_x * position.x + rays.per_y * position.y;
         const Vec3f direction = rays.corner + across * (1 - shifts_origin);
         point.locate_along({rays.eye + across * shifts_origin, direction});
@@ -147,10 +146,10 @@ struct ShadePlainTile {
                                        : illuminate_from_a_point(source, i, position, hit);
           radiance += reflect(local.to_local(lit.to_light * to_world), view) * lit.irradiance;
         }
+        const size_t place = batch.pixel_index(tile.frame, pixel);
         if (only_bytes)
-          (images.rgba8 +
-           start)[offset] = {{linear_to_srgb(radiance * film.gain) * 255.0F + 0.5F, 255}};
-        else store_in_any_form(film, images, start + offset, radiance);
+          images.rgba8[place] = {{linear_to_srgb(radiance * film.gain) * 255.0F + 0.5F, 255}};
+        else store_in_any_form(film, images, place, radiance);
       }
     };
     AllModels::visit(material.model, [&]<class Model>(Model /*model*/) {
@@ -166,13 +165,15 @@ struct ShadePlainTile {
 
 }  // namespace
 
-void shade_plain(const Executor& executor, const ShadePass& pass) {
+void shade_plain(const Executor& executor, const ShadePass& pass, const TileBins& bins,
+                 bool keeps_hits) {
   const ColorImages& images = pass.images;
   const bool only_bytes = images.rgba16 == nullptr && images.radiance == nullptr &&
                           pass.film.tone_curve == ToneMap::kNone;
-  launch_tile_warps(executor, pass.batch.frame_count,
-                    ShadePlainTile{pass.hits, pass.batch, pass.film, images,
-                                   pass.film.develop({Rgbf(0), 0}, 1), only_bytes});
+  const uint32_t columns = tiles_per_row(pass.hits.size);
+  launch(executor, {columns, tiles_per_frame(pass.hits.size) / columns, pass.batch.frame_count},
+         ShadePlainTile{pass.hits, bins, pass.batch, pass.film, images,
+                        pass.film.develop({Rgbf(0), 0}, 1), only_bytes, keeps_hits});
 }
 
 }  // namespace shadekiln

@@ -57,6 +57,18 @@ SK_HD inline Vec4f filter_level(const Vec2i& size, TextureSampler sampler, const
   return sum / static_cast<float>(taps);
 }
 
+SK_HD inline Vec4f as_floats(Texel<uint8_t> texel) {
+#ifdef __CUDA_ARCH__
+  // One instruction picks out a byte, where nvcc would shift and mask.
+  const auto byte = [&](uint32_t i) {
+    return static_cast<float>(__byte_perm(bit_cast<uint32_t>(texel), 0, 0x4440 + i));
+  };
+  return {byte(0), byte(1), byte(2), byte(3)};
+#else
+  return texel.rgba;
+#endif
+}
+
 /// Most textures have 8 bits, so those get loops with no choices left in them.
 SK_HD inline Vec4f filter_level(const TextureView& texture, int level, TextureSampler sampler,
                                 const Vec2f& uv, const Vec2f& step, int taps) {
@@ -70,7 +82,7 @@ SK_HD inline Vec4f filter_level(const TextureView& texture, int level, TextureSa
   const auto* texels =
       static_cast<const Texel<uint8_t>*>(texture.texels) + texture.first_texel[level];
   const auto bytes = [&](int x, int y) {
-    return Vec4f(load(texels + static_cast<uint32_t>(y * size.x + x)).rgba);
+    return as_floats(load(texels + static_cast<uint32_t>(y * size.x + x)));
   };
   if (!texture.srgb) return filter(bytes) * (1 / 255.0F);
   return filter([&](int x, int y) {

@@ -28,6 +28,53 @@ TEST_P(Batches, NeitherASecondRunNorTheBatchSizeChangesAByte) {
     expect_same_bytes(render_all(kMixedJob, {.batch = batch}), pictures);
 }
 
+TEST_P(Batches, FramesThatShareAViewAreWhatTheyWouldBeAlone) {
+  for (const char* settings :
+       {"{samples: 1, shadows: false}", "{samples: 3}", "{samples: 2, method: trace}"}) {
+    const std::string job =
+        fmt::format("image: {{width: 70, height: 50}}\nrender: {}", settings) + R"(
+objects:
+  - {shape: knot, translate: {each: [[0, 0, 0], [0, 0.1, 0]]}, material: {double_sided: {each: [true, false]}}}
+  - {shape: plane, translate: [0, 0, 1], rotate: [-90, 0, 0], scale: 0.3, material: {double_sided: {each: [true, false]}}}
+lights: [{type: directional, from: {each: {hemisphere: 2}}}]
+cameras: [{azimuth: 0}, {azimuth: {each: [40, 40.5]}}])";
+    expect_same_bytes(render_all(job), render_all(job, {.batch = 1}));
+  }
+}
+
+// Frames that share a view are drawn straight to the hit buffer, and a frame alone through bins.
+TEST_P(Batches, BinnedTrianglesGiveTheSameHits) {
+  for (const char* camera : {"{sphere: 5, distance: 2.5}", "{sphere: 2, distance: 40}",
+                             "{elevation: 30, ortho_height: 0.5}"}) {
+    const std::string job = fmt::format("cameras: [{}]", camera) + R"(
+image: {width: 701, height: 523}
+render: {samples: 1, shadows: false}
+objects: [{shape: knot}, {shape: sphere, scale: 0.6}, {shape: cube, scale: 0.45}]
+lights: [{type: point, position: [2, 3, 4], intensity: {each: [20, 30]}}]
+outputs: {rgb: png, depth: npy, instance: npy})";
+    expect_same_bytes(render_all(job, {.batch = 1}), render_all(job, {.batch = 10}));
+  }
+}
+
+TEST_P(Batches, EachKindOfShadingKernelGivesTheSameLight) {
+  const auto under = [&](const std::string& settings, const std::string& more_objects = "") {
+    return render(fmt::format(R"(
+image: {{width: 90, height: 70}}
+render: {{samples: 1, {}}}
+objects:
+  - {{shape: knot, rotate: [20, 30, 0], scale: [-0.8, 0.8, 0.8], material: {{model: pbr, emission: 0}}}}
+  - {{shape: cube, scale: 0.3, material: {{model: oren_nayar}}}}{}
+lights: [{{type: point, position: [2, 3, 4], intensity: 40}}, {{type: directional, from: [-1, 0, 1]}}]
+cameras: [{{azimuth: 10}}])",
+                              settings, more_objects));
+  };
+  EXPECT_GE(share_within(under("shadows: false"), under("shadows: false, precision: f64"), 1),
+            0.9995);
+  // A catcher that nothing can see sends the scene to the path kernel.
+  const std::string catcher = "\n  - {shape: plane, scale: 0.01, shadow_catcher: true}";
+  EXPECT_EQ(share_within(under("shadows: true"), under("shadows: true", catcher), 1), 1);
+}
+
 TEST_P(Batches, SweptImageSettingsEndABatch) {
   const auto pictures = render_all(
       "image: {width: {each: [8, 16]}, height: 4}\nobjects: [{shape: cube}]\ncameras: [{orbit: "
