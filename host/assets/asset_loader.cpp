@@ -39,7 +39,7 @@ std::shared_ptr<const AssetLoader::Ticket> AssetLoader::request(AssetRequest req
 }
 
 bool AssetLoader::wants_more() {
-  constexpr size_t kMaxTexelBytes = size_t{512} << 20U;
+  constexpr size_t kMaxTexelBytes = size_t{2} << 30U;
   size_t held = 0;
   size_t bytes = 0;
   for (const auto& [key, known] : tickets_) {
@@ -48,7 +48,7 @@ bool AssetLoader::wants_more() {
       bytes += ticket->texel_bytes_;
     }
   }
-  return held < 2 * worker_count() && bytes < kMaxTexelBytes;
+  return held < worker_count() + 8 && bytes < kMaxTexelBytes;
 }
 
 void AssetLoader::serve() {

@@ -41,6 +41,8 @@ Frame stage_scene(const Scene& scene, Staging& staging) {
   frame.light_count = static_cast<uint32_t>(scene.lights.size());
   frame.has_soft_light = std::ranges::any_of(
       scene.lights, [](const SceneLight& light) { return light.spec.is_soft(); });
+  frame.has_point_light = std::ranges::any_of(
+      scene.lights, [](const SceneLight& light) { return light.spec.type == LightType::kPoint; });
   frame.has_cutouts = scene.has_cutouts;
   frame.has_single_sided = scene.has_single_sided;
   frame.origin = scene.origin;

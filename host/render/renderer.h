@@ -50,7 +50,7 @@ class Renderer {
   RenderOptions options_;
   AssetCache assets_;
   std::vector<std::unique_ptr<Lane>> lanes_;
-  static constexpr size_t kLanes = 3;
+  static constexpr size_t kLanes = 4;
   size_t lane_count_ = kLanes;
   size_t batch_limit_;
 };

@@ -59,12 +59,26 @@ SK_HD inline void atomic_xor(uint32_t& target, uint32_t bits) {
 #endif
 }
 
-/// For shared memory.
-SK_HD inline void max_in_block(uint64_t& target, uint64_t value) {
+/// An increment where a warp's lanes share a few counters: one lane counts for each group.
+SK_HD inline uint32_t increment_in_groups(uint32_t* counters, uint32_t index) {
 #ifdef __CUDA_ARCH__
-  atomicMax(reinterpret_cast<unsigned long long*>(&target), value);
+  const uint32_t group = __match_any_sync(__activemask(), index);
+  const int before = __popc(group & ((1U << threadIdx.x % 32) - 1));
+  const uint32_t first = before == 0 ? atomicAdd(counters + index, __popc(group)) : 0;
+  return __shfl_sync(group, first, __ffs(static_cast<int>(group)) - 1) + before;
 #else
-  if (value > target) target = value;
+  return atomic_increment(counters[index]);
+#endif
+}
+
+/// For memory that one block owns. Returns the value before.
+SK_HD inline uint32_t max_in_block(uint32_t& target, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicMax(&target, value);
+#else
+  const uint32_t before = target;
+  if (value > before) target = value;
+  return before;
 #endif
 }
 

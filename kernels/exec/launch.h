@@ -66,6 +66,15 @@ SK_HD inline bool in_any_lane(bool condition) {
 #endif
 }
 
+/// Whether it holds in at least `least` lanes of this warp, in the same way.
+SK_HD inline bool in_many_lanes(bool condition, [[maybe_unused]] int least) {
+#ifdef __CUDA_ARCH__
+  return __popc(__ballot_sync(~0U, condition)) >= least;
+#else
+  return condition;
+#endif
+}
+
 template <class Kernel>
 concept HasSharedMemory = requires { typename Kernel::Shared; };
 

@@ -6,12 +6,14 @@
 
 namespace shadekiln {
 
-/// False if it is too large or a list is full.
+/// False if it is too large, reaches behind an orthographic camera, or finds a list full.
 SK_HD inline bool bin_triangle(Snapped a, Snapped b, Snapped c, const DepthPlane& plane,
                                const PixelBox& box, const HitBuffer& hits, uint32_t frame,
                                const TileBins& bins) {
   const Bounds bounds = Bounds::of(a, b, c);
-  if (max(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y) > BinnedTriangle::kMaxExtent)
+  if (max(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y) >
+          BinnedTriangle::kMaxExtent ||
+      !(plane.low > 0))
     return false;
   const int32_t sign = orientation(a, b, c);
   if (sign == 0) return true;
@@ -25,14 +27,14 @@ SK_HD inline bool bin_triangle(Snapped a, Snapped b, Snapped c, const DepthPlane
                              : -exact_reciprocal(static_cast<float>(whole.per_x >> kSubpixelBits))};
   };
   const DepthPlane local = plane.in_pixels_from(start);
-  store(bins.triangles + (size_t{frame} * bins.triangles_per_frame + plane.triangle),
-        {{edge(a, b), edge(b, c), edge(c, a)},
-         local.slope,
-         local.at_origin,
-         local.low,
-         local.high,
-         box.first,
-         Hit::of(plane.triangle, plane.front, false).advantage});
+  bins.put(frame, plane.triangle,
+           {{edge(a, b), edge(b, c), edge(c, a)},
+            local.slope,
+            local.at_origin,
+            local.low,
+            local.high,
+            box.first,
+            Hit::of(plane.triangle, plane.front, false).advantage});
 
   const Vec2<uint32_t> first = box.first;
   const Vec2<uint32_t> last = box.last;
@@ -43,7 +45,7 @@ SK_HD inline bool bin_triangle(Snapped a, Snapped b, Snapped c, const DepthPlane
         frame * tiles_per_frame(hits.size) + tile.y * tiles_per_row(hits.size) + tile.x;
     const uint32_t top = max(first.y, tile.y * Tile::kHeight);
     const uint32_t end = min(last.y + 1, (tile.y + 1) * Tile::kHeight);
-    const uint32_t slot = atomic_increment(bins.counts[number]);
+    const uint32_t slot = increment_in_groups(bins.counts, number);
     if (slot < TileBins::kCapacity)
       store(bins.entries + (size_t{number} * TileBins::kCapacity + slot),
             {plane.triangle, top % Tile::kHeight, end - top});

@@ -40,13 +40,36 @@ struct BinEntry {
 };
 
 struct TileBins {
+  struct alignas(16) Quarter {
+    uint32_t words[4];
+  };
+  struct Quarters {
+    Quarter all[4];
+  };
+
   /// A triangle that finds a list full is drawn to the hit buffer, with the same result.
   static constexpr uint32_t kCapacity = Tile::kPixels;
 
   uint32_t* counts = nullptr;  ///< For each tile; null if nothing is binned. Zero between uses.
   BinEntry* entries = nullptr;
-  BinnedTriangle* triangles = nullptr;  ///< By frame, then by number in the scene
+  /// By frame, then by quarter, then by number in the scene, so that a warp writes whole sectors
+  Quarter* triangles = nullptr;
   uint32_t triangles_per_frame = 0;
+
+  SK_HD void put(uint32_t frame, uint32_t number, const BinnedTriangle& triangle) const {
+    const auto parts = bit_cast<Quarters>(triangle);
+    SK_UNROLL
+    for (uint32_t i = 0; i < 4; ++i) store(quarter(frame, number, i), parts.all[i]);
+  }
+
+  [[nodiscard]] SK_HD BinnedTriangle get(uint32_t frame, uint32_t number) const {
+    const auto part = [&](uint32_t i) { return load(quarter(frame, number, i)); };
+    return bit_cast<BinnedTriangle>(Quarters{{part(0), part(1), part(2), part(3)}});
+  }
+
+  [[nodiscard]] SK_HD Quarter* quarter(uint32_t frame, uint32_t number, uint32_t which) const {
+    return triangles + size_t{4 * frame + which} * triangles_per_frame + number;
+  }
 };
 
 }  // namespace shadekiln

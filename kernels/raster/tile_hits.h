@@ -1,112 +1,139 @@
 // One tile's hits in shared memory, which a warp gathers from the hit buffer and the tile's bin.
+// Shared memory has no atomic maximum of 64 bits, so a Hit's two halves lie apart.
 #pragma once
 
-#include "kernels/exec/launch.h"
-#include "kernels/raster/tile_bins.h"
+#include "kernels/raster/bin_walker.h"
 
 namespace shadekiln {
 
 class TileHits {
  public:
-  static constexpr int kLanes = Tile::kWidth;
+  static constexpr int kLanes = BinWalker::kLanes;
 
-  /// False if the tile has nothing. It leaves the tile's bin and its part of `hits` empty.
-  SK_HD bool gather(Block<kLanes> block, const Tile& tile, const HitBuffer& hits,
-                    const TileBins& bins, bool orthographic) {
+  /// What a tile holds. Every lane must ask before `gather`.
+  struct Contents {
+    bool touched;
+    uint32_t binned;
+
+    SK_HD Contents(const Tile& tile, const HitBuffer& hits, const TileBins& bins)
+        : touched(hits.flag_of(tile) != 0),
+          binned(bins.counts == nullptr
+                     ? 0
+                     : min(bins.counts[hits.number_of(tile)], TileBins::kCapacity)) {}
+  };
+
+  /// Leaves the tile's bin and its part of `hits` empty. Without `needs_depths`, only `triangle_at`
+  /// may be asked afterwards.
+  SK_HD void gather(Block<kLanes> block, const Tile& tile, Contents contents, const HitBuffer& hits,
+                    const TileBins& bins, bool orthographic, bool needs_depths) {
     const uint32_t number = hits.number_of(tile);
-    const bool touched = hits.touched[number] != 0;
-    const uint32_t binned =
-        bins.counts == nullptr ? 0 : min(bins.counts[number], TileBins::kCapacity);
-    if (!touched && binned == 0) return false;
-    block.phase([&](int lane) {
-      Hit column[Tile::kHeight] = {};
-      if (touched) {
-        hits.each_in_column(tile, lane,
-                            [&](int row, size_t index) { column[row] = hits.hits[index]; });
-        hits.each_in_column(tile, lane, [&](int row, size_t index) {
-          if (!column[row].missed()) hits.hits[index] = {0};
-        });
-      }
-      SK_UNROLL
-      for (uint32_t row = 0; row < Tile::kHeight; ++row) hits_[row][lane] = column[row];
-      if (lane == 0) row_count_ = 0;
-    });
-
-    const BinEntry* entries =
-        bins.entries + (binned > 0 ? size_t{number} * TileBins::kCapacity : 0);
-    const BinnedTriangle* triangles =
-        bins.triangles + size_t{tile.frame} * bins.triangles_per_frame;
-    const int width = min<int>(hits.size.x - tile.corner.x, Tile::kWidth);
-    for (uint32_t first = 0; first < binned; first += kLanes) {
-      // Each lane lists one triangle's rows, and then takes rows from the whole list.
-      block.phase([&](uint32_t lane) {
-        if (first + lane < binned) list_rows(lane, load(entries + first + lane));
-      });
-      block.phase([&](uint32_t lane) {
-        for (uint32_t i = lane; i < row_count_; i += kLanes) {
-          const uint32_t triangle = triangles_[rows_[i] / Tile::kHeight];
-          draw_row(load(triangles + triangle), Hit::of(triangle, false, orthographic), tile,
-                   rows_[i] % Tile::kHeight, width);
-        }
-      });
-      block.phase([&](int lane) {
-        if (lane == 0) row_count_ = 0;
-      });
+    const TileBin bin{
+        bins,
+        bins.entries + (contents.binned > 0 ? size_t{number} * TileBins::kCapacity : 0),
+        contents.binned,
+        tile,
+        min<int>(hits.size.x - tile.corner.x, Tile::kWidth),
+        orthographic};
+    if (contents.touched || needs_depths || !draw_by_keys(block, bin)) {
+      if (bin.count > 0) draw_exactly(block, bin);
+      if (contents.touched)
+        block.phase([&](int lane) { take_column(tile, lane, hits, bin.count > 0); });
     }
     block.each_lane([&](int lane) {
       if (lane > 0) return;
-      if (touched) hits.touched[number] = 0;
-      if (binned > 0) bins.counts[number] = 0;
+      if (contents.touched) hits.touched[number] = 0;
+      if (bin.count > 0) bins.counts[number] = 0;
     });
-    return true;
   }
 
   /// Puts them in the hit buffer, for later passes.
   SK_HD void put_back(Block<kLanes> block, const Tile& tile, const HitBuffer& hits) const {
     block.each_lane([&](int lane) {
       hits.each_in_column(tile, lane,
-                          [&](int row, size_t index) { hits.hits[index] = hits_[row][lane]; });
-      if (lane == 0) hits.touched[hits.number_of(tile)] = 1;
+                          [&](int row, size_t index) { hits.hits[index] = at({lane, row}); });
+      if (lane == 0) hits.flag_of(tile) = 1;
     });
   }
 
-  [[nodiscard]] SK_HD Hit at(const Vec2i& in_tile) const { return hits_[in_tile.y][in_tile.x]; }
+  [[nodiscard]] SK_HD bool is_missed(const Vec2i& pixel) const {
+    return tags_[index_of(pixel)] == 0;
+  }
+  [[nodiscard]] SK_HD uint32_t triangle_at(const Vec2i& pixel) const {
+    return ~tags_[index_of(pixel)];
+  }
+  [[nodiscard]] SK_HD Hit at(const Vec2i& pixel) const {
+    return {uint64_t{ranks_[index_of(pixel)]} << 32U | tags_[index_of(pixel)]};
+  }
 
  private:
-  SK_HD void list_rows(uint32_t lane, BinEntry entry) {
-    triangles_[lane] = entry.triangle;
-    uint16_t* rows = rows_ + atomic_add<uint32_t>(row_count_, entry.row_count);
-    for (uint32_t i = 0; i < entry.row_count; ++i)
-      rows[i] = lane * Tile::kHeight + entry.first_row + i;
+  SK_HD static int index_of(const Vec2i& pixel) { return pixel.y * BinWalker::kPitch + pixel.x; }
+
+  template <class Visit>
+  SK_HD static void each_pixel(Block<kLanes> block, const Visit& visit) {
+    block.phase([&](int lane) {
+      SK_UNROLL
+      for (uint32_t row = 0; row < Tile::kHeight; ++row) visit(index_of(Vec2i(lane, row)));
+    });
   }
 
-  SK_HD void draw_row(const BinnedTriangle& triangle, Hit::Maker maker, const Tile& tile, int row,
-                      int width) {
-    const Vec2i from = tile.corner - Vec2i(triangle.corner);
-    const auto y = static_cast<float>(from.y + row);
-    auto left = static_cast<float>(from.x);
-    auto right = static_cast<float>(from.x + width);
+  /// In one pass, with a triangle's position in the bin in place of its rank's lowest bits. False
+  /// if those bits might have decided a pixel.
+  SK_HD bool draw_by_keys(Block<kLanes> block, const TileBin& bin) {
+    uint32_t mask = 0;
+    while (mask < bin.count - 1) mask = 2 * mask + 1;
+    each_pixel(block, [&](int index) { ranks_[index] = 0; });
+    uint32_t least_difference = UINT32_MAX;
+    walker_.each_span(block, bin, [&](const BinWalker::Span& span) {
+      // Each comparison waits a turn, so that the atomic has time to answer.
+      uint32_t key = 0;
+      uint32_t before = UINT32_MAX;
+      span.each_pixel([&](uint32_t index, uint32_t rank) {
+        least_difference = min(least_difference, before ^ key);
+        key = (rank & ~mask) | span.entry;
+        before = max_in_block(ranks_[index], key);
+      });
+      least_difference = min(least_difference, before ^ key);
+    });
+    if (in_any_lane(least_difference <= mask)) return false;
+    each_pixel(block, [&](int index) {
+      const uint32_t key = ranks_[index];
+      tags_[index] = key == 0 ? 0 : ~uint32_t{load(bin.entries + (key & mask)).triangle};
+    });
+    return true;
+  }
+
+  /// In two passes: the highest rank at each pixel, then the highest tag of that rank.
+  SK_HD void draw_exactly(Block<kLanes> block, const TileBin& bin) {
+    each_pixel(block, [&](int index) { ranks_[index] = tags_[index] = 0; });
+    walker_.each_span(block, bin, [&](const BinWalker::Span& span) {
+      span.each_pixel([&](uint32_t index, uint32_t rank) { max_in_block(ranks_[index], rank); });
+    });
+    walker_.each_span(block, bin, [&](const BinWalker::Span& span) {
+      span.each_pixel([&](uint32_t index, uint32_t rank) {
+        if (ranks_[index] == rank) max_in_block(tags_[index], span.maker.tag);
+      });
+    });
+  }
+
+  SK_HD void take_column(const Tile& tile, int column, const HitBuffer& hits, bool merges) {
+    Hit found[Tile::kHeight] = {};
+    hits.each_in_column(tile, column,
+                        [&](int row, size_t index) { found[row] = hits.hits[index]; });
+    hits.each_in_column(tile, column, [&](int row, size_t index) {
+      if (!found[row].missed()) hits.hits[index] = {0};
+    });
     SK_UNROLL
-    for (const BinnedTriangle::Edge& edge : triangle.edges) {
-      if (edge.run < 0) left = max(left, edge.crossing(y));
-      else right = min(right, edge.crossing(y));
-    }
-    if (!(left < right)) return;
-    maker.advantage = triangle.advantage;
-    const float at_row = std::fma(triangle.slope.y, y, triangle.depth_at_start);
-    float x = std::ceil(left);
-    for (Hit* hit = &hits_[row][static_cast<int>(x) - from.x]; x < right; x += 1, ++hit) {
-      const float depth = clamp(std::fma(triangle.slope.x, x, at_row), triangle.low, triangle.high);
-      if (depth > 0) max_in_block(hit->bits, maker.at(depth).bits);
+    for (uint32_t row = 0; row < Tile::kHeight; ++row) {
+      const Vec2i pixel(column, row);
+      const uint64_t bits = merges ? max(found[row].bits, at(pixel).bits) : found[row].bits;
+      ranks_[index_of(pixel)] = bits >> 32U;
+      tags_[index_of(pixel)] = static_cast<uint32_t>(bits);
     }
   }
 
-  /// The spare columns put neighbouring rows in different banks.
-  Hit hits_[Tile::kHeight][Tile::kWidth + 3];
-  uint32_t triangles_[kLanes];
-  uint16_t
-      rows_[kLanes * Tile::kHeight];  ///< A position in `triangles_` × the tile's height + a row
-  uint32_t row_count_;
+  uint32_t ranks_[Tile::kHeight * BinWalker::kPitch];
+  uint32_t tags_[Tile::kHeight * BinWalker::kPitch];
+  BinWalker walker_;
 };
 
 }  // namespace shadekiln

@@ -63,7 +63,8 @@ struct alignas(16) Frame {
   uint32_t light_count;
   bool orthographic;
   bool has_soft_light;  ///< A ray that a model draws could meet a light.
-  bool has_cutouts;     ///< Some material is not opaque.
+  bool has_point_light;
+  bool has_cutouts;  ///< Some material is not opaque.
   bool has_single_sided;
   uint32_t seed;
   uint32_t emitter_count;

@@ -24,7 +24,10 @@ struct Hit {
     /// `screen_depth` is the quantity that is linear across the image: 1/depth in perspective,
     /// depth otherwise. It must be positive.
     [[nodiscard]] SK_HD Hit at(float screen_depth) const {
-      return {uint64_t{((bit_cast<uint32_t>(screen_depth) ^ flip) & ~1U) + advantage} << 32U | tag};
+      return {uint64_t{rank_at(screen_depth)} << 32U | tag};
+    }
+    [[nodiscard]] SK_HD uint32_t rank_at(float screen_depth) const {
+      return ((bit_cast<uint32_t>(screen_depth) ^ flip) & ~1U) + advantage;
     }
   };
 

@@ -2,6 +2,7 @@
 // traces them, and one adds up what they found. As one kernel the same code overflows the
 // instruction cache, and leaves the tracer too few warps.
 #include <bit>
+#include <utility>
 
 #include "kernels/exec/launch.h"
 #include "kernels/scene/hit_tiles.h"
@@ -22,6 +23,11 @@ struct alignas(16) ListedRay {
   Vec3f direction;
   uint32_t target;  ///< Its sample × 64, plus kStartsLate, plus the light that it may put out or
                     ///< kFromModel
+
+  [[nodiscard]] SK_HD uint32_t sample() const { return target / 64; }
+  [[nodiscard]] SK_HD uint32_t light() const { return target % 32; }
+  [[nodiscard]] SK_HD bool is_from_model() const { return light() == kFromModel; }
+  [[nodiscard]] SK_HD bool starts_late() const { return (target & kStartsLate) != 0; }
 };
 
 /// A ray that a sample's model drew, which may meet a soft light.
@@ -36,6 +42,15 @@ struct alignas(16) ModelHit {
   int instance;
   uint32_t triangle;
   uint32_t front;
+};
+
+/// One that may be on a hole.
+struct alignas(16) DoubtfulHit {
+  uint32_t ray;  ///< Its position in the list
+  float t;
+  uint32_t instance : 31;
+  uint32_t front : 1;
+  uint32_t triangle;
 };
 
 struct alignas(16) SampleStart {
@@ -57,12 +72,18 @@ struct Wave {
   uint32_t first_tile;  ///< Of those that are touched, or of all if the environment shows
   uint32_t pixels_per_block;
   uint32_t capacity;  ///< In samples
-  SampleStart* starts;
-  ModelRay* model_rays;
-  ModelHit* model_hits;
-  LightSample* lights;  ///< By light, then by sample
-  ListedRay* rays;
-  uint32_t* ray_count;
+  SampleStart* starts = nullptr;
+  ModelRay* model_rays = nullptr;
+  ModelHit* model_hits = nullptr;
+  LightSample* lights = nullptr;  ///< By light, then by sample
+  ListedRay* rays = nullptr;
+  DoubtfulHit* doubtful = nullptr;
+  uint32_t* frame_of_tile = nullptr;
+  struct Counters {
+    uint32_t listed;
+    uint32_t taken;
+    uint32_t doubtful;
+  }* counters = nullptr;
 
   struct Sample {
     uint32_t index;
@@ -75,15 +96,46 @@ struct Wave {
     return transport.shows_environment || first_tile + block.y < pass.hits.touched_list.size();
   }
 
-  [[nodiscard]] SK_HD Tile tile(uint32_t position) const {
-    const uint32_t entry = first_tile + position;
-    return pass.hits.tile(transport.shows_environment ? entry : pass.hits.touched_list[entry]);
+  [[nodiscard]] SK_HD const Frame* frame_of(const ListedRay& ray) const {
+    return pass.batch.frames + frame_of_tile[ray.sample() / Tile::kPixels / pass.hits.layer_count];
+  }
+
+  [[nodiscard]] SK_HD LightSample* light_of(const ListedRay& ray) const {
+    return lights + (ray.light() * capacity + ray.sample());
+  }
+
+  [[nodiscard]] SK_HD RayQuery query_of(const ListedRay& ray) const {
+    const float from = !ray.starts_late()    ? 0
+                       : ray.is_from_model() ? model_hits[ray.sample()].t
+                                             : light_of(ray)->ray_from;
+    return {{ray.origin, ray.direction}, from, ray.to, !ray.is_from_model()};
+  }
+
+  /// What a ray found with everything opaque.
+  SK_HD void record(uint32_t position, const RayHit& hit) const {
+    if (hit.missed()) return;
+    const ListedRay ray = load(rays + position);
+    const Frame* frame = frame_of(ray);
+    if (frame->has_cutouts || (frame->has_single_sided && is_culled(frame, hit)))
+      store(doubtful + atomic_increment(counters->doubtful),
+            {position, hit.t, static_cast<uint32_t>(hit.instance), hit.front ? 1U : 0U,
+             hit.triangle});
+    else settle(ray, hit);
+  }
+
+  SK_HD void settle(const ListedRay& ray, const RayHit& hit) const {
+    if (hit.missed()) return;
+    if (ray.is_from_model())
+      store(model_hits + ray.sample(), {hit.t, hit.instance, hit.triangle, hit.front ? 1U : 0U});
+    else store(light_of(ray), {Rgbf(0), 0});
   }
 
   /// Calls `visit(sample)` if the lane has one.
   template <class Visit>
   SK_HD void with_sample(const Grid& block, uint32_t lane, const Visit& visit) const {
-    const Tile tile = this->tile(block.y);
+    const uint32_t entry = first_tile + block.y;
+    const Tile tile =
+        pass.hits.tile(transport.shows_environment ? entry : pass.hits.touched_list[entry]);
     const auto layers = static_cast<uint32_t>(pass.hits.layer_count);
     const uint32_t first_pixel = block.x * pixels_per_block;
     const Vec2i pixel = tile.pixel(first_pixel + lane / layers);
@@ -91,6 +143,12 @@ struct Wave {
       visit(Sample{(block.y * Tile::kPixels + first_pixel) * layers + lane, tile.frame, pixel,
                    static_cast<int>(lane % layers)});
   }
+};
+
+struct ResetCounters {
+  Wave::Counters* counters;
+
+  SK_HD void operator()(size_t /*index*/) const { *counters = {}; }
 };
 
 struct StartSamples {
@@ -107,6 +165,8 @@ struct StartSamples {
 
   SK_HD void start(const Wave::Sample& sample) const {
     const HitBuffer& hits = wave.pass.hits;
+    if (sample.index % (Tile::kPixels * hits.layer_count) == 0)
+      wave.frame_of_tile[sample.index / Tile::kPixels / hits.layer_count] = sample.frame;
     const Hit hit = hits.at(sample.frame, sample.layer, sample.pixel);
     if (hit.missed()) return;
     const Frame* source = wave.pass.batch.frames + sample.frame;
@@ -122,7 +182,7 @@ struct StartSamples {
     float from = 0;
     const auto list = [&](const RayQuery& query, uint32_t light) {
       from = query.from;
-      store(wave.rays + atomic_increment(*wave.ray_count),
+      store(wave.rays + atomic_increment(wave.counters->listed),
             {query.ray.origin, query.to, query.ray.direction,
              sample.index * 64 + (from > 0 ? ListedRay::kStartsLate : 0) + light});
     };
@@ -147,32 +207,57 @@ struct StartSamples {
   }
 };
 
+/// Rays differ widely in length, so a lane whose ray has ended takes another from the list.
 struct TraceWave {
+  static constexpr int kLanes = 32;
+  static constexpr int kBlocksPerMultiprocessor = 28;
+  Wave wave;
+  int kFewestDescending;
+  int kFewestIdle;
+
+  SK_HD void operator()(Block<kLanes> block) const {
+    block.each_lane([&](int /*lane*/) {
+      const uint32_t count = wave.counters->listed;
+      Traversal::Storage stack;
+      Traversal traversal;
+      constexpr uint32_t kNone = UINT32_MAX;
+      uint32_t taken = kNone;
+      for (bool list_is_empty = count == 0;;) {
+        if (in_many_lanes(traversal.is_done(), list_is_empty ? kLanes : kFewestIdle)) {
+          if (traversal.is_done() && taken < count) wave.record(taken, traversal.nearest());
+          if (list_is_empty) return;
+          if (traversal.is_done() && (taken = atomic_increment(wave.counters->taken)) < count) {
+            const ListedRay ray = load(wave.rays + taken);
+            traversal = Traversal(load(wave.frame_of(ray)).bvh, wave.query_of(ray), stack);
+          }
+          list_is_empty = in_any_lane(taken >= count);
+        }
+        do {
+          if (traversal.is_at_inner_node()) traversal.descend();
+        } while (in_many_lanes(traversal.is_at_inner_node(), kFewestDescending));
+        if (!traversal.is_done() && !traversal.is_at_inner_node()) traversal.pass_leaf();
+      }
+    });
+  }
+};
+
+/// The few hits that may be on a hole are looked at here, which keeps the tracer light.
+struct PassHoles {
   static constexpr int kLanes = 64;
-  static constexpr int kBlocksPerMultiprocessor = 16;
+  static constexpr int kBlocksPerMultiprocessor = 12;
   Wave wave;
   uint32_t block_count;
 
   SK_HD void operator()(Block<kLanes> block) const {
     block.each_lane([&](uint32_t lane) {
-      for (uint32_t i = block.index.x * kLanes + lane; i < *wave.ray_count;
+      for (uint32_t i = block.index.x * kLanes + lane; i < wave.counters->doubtful;
            i += block_count * kLanes) {
-        const ListedRay ray = load(wave.rays + i);
-        const uint32_t sample = ray.target / 64;
-        const uint32_t light = ray.target % 32;
-        const Frame* frame = wave.pass.batch.frames +
-                             wave.tile(sample / Tile::kPixels / wave.pass.hits.layer_count).frame;
-        const float from = (ray.target & ListedRay::kStartsLate) == 0 ? 0
-                           : light == ListedRay::kFromModel
-                               ? wave.model_hits[sample].t
-                               : wave.lights[light * wave.capacity + sample].ray_from;
-        const RayHit hit = trace_in(
-            frame, {{ray.origin, ray.direction}, from, ray.to, light != ListedRay::kFromModel},
-            true);
-        if (hit.missed()) continue;
-        if (light == ListedRay::kFromModel)
-          store(wave.model_hits + sample, {hit.t, hit.instance, hit.triangle, hit.front ? 1U : 0U});
-        else store(wave.lights + (light * wave.capacity + sample), {Rgbf(0), 0});
+        const DoubtfulHit hit = load(wave.doubtful + i);
+        const ListedRay ray = load(wave.rays + hit.ray);
+        wave.settle(
+            ray, pass_holes(wave.frame_of(ray), wave.query_of(ray),
+                            {hit.t, static_cast<int>(hit.instance), hit.triangle, hit.front != 0},
+                            true));
       }
     });
   }
@@ -189,7 +274,7 @@ struct FinishSamples {
   SK_HD void operator()(Block<kLanes> block, Shared& shared) const {
     if (!wave.has_tile(block.index)) return;
     block.phase([&](int lane) {
-      if (lane == 0 && block.index.x == 0 && block.index.y == 0) *wave.ray_count = 0;
+      if (lane == 0 && block.index.x == 0 && block.index.y == 0) *wave.counters = {};
       wave.with_sample(block.index, lane, [&](const Wave::Sample& sample) {
         shared.results[lane] = result_of(sample);
       });
@@ -232,8 +317,8 @@ struct FinishSamples {
 size_t wave_bytes_per_tile(int layers, uint32_t most_lights) {
   const size_t per_sample = sizeof(SampleStart) + sizeof(ModelRay) + sizeof(ModelHit) +
                             most_lights * sizeof(LightSample) +
-                            (most_lights + 1) * sizeof(ListedRay);
-  return per_sample * layers * Tile::kPixels + sizeof(uint32_t);
+                            (most_lights + 1) * (sizeof(ListedRay) + sizeof(DoubtfulHit));
+  return per_sample * layers * Tile::kPixels + sizeof(uint32_t) + sizeof(Wave::Counters);
 }
 
 void shade_in_waves(const Executor& executor, const ShadePass& pass, const Transport& transport,
@@ -246,23 +331,30 @@ void shade_in_waves(const Executor& executor, const ShadePass& pass, const Trans
   const auto step = static_cast<uint32_t>(scratch.size() /
                                           wave_bytes_per_tile(pass.hits.layer_count, most_lights));
   const uint32_t capacity = step * Tile::kPixels * layers;
-  auto* starts = reinterpret_cast<SampleStart*>(scratch.data());
-  auto* model_rays = reinterpret_cast<ModelRay*>(starts + capacity);
-  auto* model_hits = reinterpret_cast<ModelHit*>(model_rays + capacity);
-  auto* lights = reinterpret_cast<LightSample*>(model_hits + capacity);
-  auto* rays = reinterpret_cast<ListedRay*>(lights + size_t{capacity} * most_lights);
-  auto* ray_count = reinterpret_cast<uint32_t*>(rays + size_t{capacity} * (most_lights + 1));
-  Wave wave{pass,     transport, 0,          std::bit_floor(Wave::kLanes / layers),
-            capacity, starts,    model_rays, model_hits,
-            lights,   rays,      ray_count};
-  launch_each(executor, 1, EmptyTheList{{ray_count}});
+  std::byte* rest = scratch.data();
+  const auto take = [&]<class T>(T*& array, size_t count) {
+    array = reinterpret_cast<T*>(std::exchange(rest, rest + count * sizeof(T)));
+  };
+  Wave wave{pass, transport, 0, std::bit_floor(Wave::kLanes / layers), capacity};
+  take(wave.starts, capacity);
+  take(wave.model_rays, capacity);
+  take(wave.model_hits, capacity);
+  take(wave.lights, size_t{capacity} * most_lights);
+  take(wave.rays, size_t{capacity} * (most_lights + 1));
+  take(wave.doubtful, size_t{capacity} * (most_lights + 1));
+  take(wave.frame_of_tile, step);
+  take(wave.counters, 1);
+  launch_each(executor, 1, ResetCounters{wave.counters});
 
   const uint32_t tiles = pass.batch.frame_count * tiles_per_frame(pass.hits.size);
-  const uint32_t tracers = blocks_for_a_list(executor);
+  const uint32_t tracers = blocks_for_a_list(executor) / 2;
+  static const int K1 = getenv("K1") ? atoi(getenv("K1")) : 6,
+                   K2 = getenv("K2") ? atoi(getenv("K2")) : 20;
   for (; wave.first_tile < tiles; wave.first_tile += step) {
     const Grid grid{Tile::kPixels / wave.pixels_per_block, min(step, tiles - wave.first_tile)};
     launch(executor, grid, StartSamples{wave});
-    launch(executor, {tracers}, TraceWave{wave, tracers});
+    launch(executor, {tracers}, TraceWave{wave, K1, K2});
+    launch(executor, {tracers / 2}, PassHoles{wave, tracers / 2});
     launch(executor, grid, FinishSamples{wave});
   }
 }

@@ -39,6 +39,13 @@ SK_HD inline Vec3f shading_normal(const TrianglePoint& point, const Vec3f& direc
   return normal * ((agreement < 0) == (dot(direction, face) > 0) ? scale : -scale);
 }
 
+SK_HD inline CameraRays in_pixels_from(const CameraRays& rays, const Vec2f& position,
+                                       bool orthographic) {
+  const Ray first = rays.through(position, orthographic);
+  return {first.origin, rays.per_x * float{kSubpixels}, rays.per_y * float{kSubpixels},
+          first.direction};
+}
+
 // These two are kept out of line, so that the common case has the registers to itself.
 
 SK_HD SK_NOINLINE Illumination illuminate_from_a_point(const Frame* source, uint32_t light,
@@ -62,7 +69,7 @@ struct PixelShare {
   SK_HD PixelShare(const TileHits& hits, uint32_t lane) : first(lane % 8, lane / 8) {
     SK_UNROLL
     for (uint32_t i = 0; i < Tile::kPixels / TileHits::kLanes; ++i)
-      waiting |= hits.at(pixel(i)).missed() ? 0 : 1U << i;
+      waiting |= hits.is_missed(pixel(i)) ? 0 : 1U << i;
   }
 
   [[nodiscard]] SK_HD Vec2i pixel(uint32_t i) const { return first + Vec2i(i % 4 * 8, i / 4 * 4); }
@@ -71,7 +78,7 @@ struct PixelShare {
 
 struct ShadePlainTile {
   static constexpr int kLanes = TileHits::kLanes;
-  static constexpr int kBlocksPerMultiprocessor = 20;
+  static constexpr int kBlocksPerMultiprocessor = 24;
   using Shared = TileHits;
 
   HitBuffer hits;
@@ -80,23 +87,29 @@ struct ShadePlainTile {
   Film film;
   ColorImages images;
   DevelopedPixel empty;
-  bool only_bytes;  ///< The only image is of 8 bits, with no tone curve.
+  uint32_t empty_word;  ///< Its 8-bit form, which nvcc would put together again for every row
+  bool only_bytes;      ///< The only image is of 8 bits, with no tone curve.
   bool keeps_hits;
 
   SK_HD void operator()(Block<kLanes> block, TileHits& tile_hits) const {
     const Tile tile{block.index.z,
                     Vec2i(block.index.x * Tile::kWidth, block.index.y * Tile::kHeight)};
+    const TileHits::Contents contents(tile, hits, bins);
     block.phase([&](int lane) {
       const auto fill = [&](auto* image, const auto& value) {
-        if (image != nullptr)
-          hits.each_in_column(tile, lane, [&](int /*row*/, size_t index) { image[index] = value; });
+        if (image == nullptr || !hits.contains(tile.corner + Vec2i(lane, 0))) return;
+        image += batch.pixel_index(tile.frame, tile.corner + Vec2i(lane, 0));
+        const int rows = min<int>(hits.size.y - tile.corner.y, Tile::kHeight);
+        for (int row = 0; row < rows; ++row, image += hits.size.x) *image = value;
       };
-      fill(images.rgba8, empty.rgba8);
+      fill(reinterpret_cast<uint32_t*>(images.rgba8), empty_word);
       fill(images.rgba16, empty.rgba16);
       fill(images.radiance, empty.radiance);
     });
-    if (!tile_hits.gather(block, tile, hits, bins, load(batch.frames + tile.frame).orthographic))
-      return;
+    if (!contents.touched && contents.binned == 0) return;
+    const Frame frame = load(batch.frames + tile.frame);
+    tile_hits.gather(block, tile, contents, hits, bins, frame.orthographic,
+                     keeps_hits || frame.has_point_light);
     if (keeps_hits) tile_hits.put_back(block, tile, hits);
     block.each_lane([&](uint32_t lane) {
       for (PixelShare share(tile_hits, lane); share.waiting != 0;)
@@ -109,10 +122,12 @@ struct ShadePlainTile {
                                 PixelShare& share) const {
     const Frame* source = batch.frames + tile.frame;
     const Frame frame = load(source);
-    const uint32_t first = tile_hits.at(share.next()).triangle();
+    const uint32_t first = tile_hits.triangle_at(share.next());
     const uint32_t index = find_instance(frame, first);
     const Instance instance = load(frame.instances + index);
-    const CameraRays rays = load(&frame.draws[index].object_rays);
+    const CameraRays rays = in_pixels_from(load(&frame.draws[index].object_rays),
+                                           hits.position(0, tile.corner), frame.orthographic);
+    const size_t start = batch.pixel_index(tile.frame, tile.corner);
     const float shifts_origin = frame.orthographic ? 1 : 0;
     const glm::mat3 to_world =
         instance.normal_to_world *
@@ -124,14 +139,13 @@ struct ShadePlainTile {
 
     const auto shade_run = [&](const auto& reflect) {
       for (; share.waiting != 0; share.waiting &= share.waiting - 1) {
-        const Hit hit = tile_hits.at(share.next());
-        const uint32_t triangle = hit.triangle() - instance.first_triangle;
+        const Vec2i pixel = share.next();
+        const uint32_t triangle = tile_hits.triangle_at(pixel) - instance.first_triangle;
         if (triangle >= instance.mesh.triangle_count) return;
         TrianglePoint point = TrianglePoint::on(instance, triangle);
         if (point.triangle.material != number) return;
 
-        const Vec2i pixel = tile.corner + share.next();
-        const Vec2f position = hits.position(0, pixel);
+        const Vec2f position = pixel;
         const Vec3f across = rays.per_x * position.x + rays.per_y * position.y;
         const Vec3f direction = rays.corner + across * (1 - shifts_origin);
         point.locate_along({rays.eye + across * shifts_origin, direction});
@@ -141,12 +155,14 @@ struct ShadePlainTile {
         SK_NO_UNROLL
         for (uint32_t i = 0; i < frame.light_count; ++i) {
           const Light light = load(frame.lights + i);
-          const Illumination lit = light.type == LightType::kDirectional
-                                       ? Illumination{light.place, light.power}
-                                       : illuminate_from_a_point(source, i, position, hit);
+          const Illumination lit =
+              light.type == LightType::kDirectional
+                  ? Illumination{light.place, light.power}
+                  : illuminate_from_a_point(source, i, hits.position(0, tile.corner + pixel),
+                                            tile_hits.at(pixel));
           radiance += reflect(local.to_local(lit.to_light * to_world), view) * lit.irradiance;
         }
-        const size_t place = batch.pixel_index(tile.frame, pixel);
+        const size_t place = start + static_cast<uint32_t>(pixel.y * hits.size.x + pixel.x);
         if (only_bytes)
           images.rgba8[place] = {{linear_to_srgb(radiance * film.gain) * 255.0F + 0.5F, 255}};
         else store_in_any_form(film, images, place, radiance);
@@ -170,10 +186,11 @@ void shade_plain(const Executor& executor, const ShadePass& pass, const TileBins
   const ColorImages& images = pass.images;
   const bool only_bytes = images.rgba16 == nullptr && images.radiance == nullptr &&
                           pass.film.tone_curve == ToneMap::kNone;
+  const DevelopedPixel empty = pass.film.develop({Rgbf(0), 0}, 1);
   const uint32_t columns = tiles_per_row(pass.hits.size);
   launch(executor, {columns, tiles_per_frame(pass.hits.size) / columns, pass.batch.frame_count},
-         ShadePlainTile{pass.hits, bins, pass.batch, pass.film, images,
-                        pass.film.develop({Rgbf(0), 0}, 1), only_bytes, keeps_hits});
+         ShadePlainTile{pass.hits, bins, pass.batch, pass.film, images, empty,
+                        bit_cast<uint32_t>(empty.rgba8), only_bytes, keeps_hits});
 }
 
 }  // namespace shadekiln

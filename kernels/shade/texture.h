@@ -38,56 +38,89 @@ struct TexelPair {
   }
 };
 
-/// The mean of `taps` bilinear reads of one level, `step` apart and centred on `uv`.
-/// `read(x, y)` gives a texel.
-template <class Read>
-SK_HD inline Vec4f filter_level(const Vec2i& size, TextureSampler sampler, const Vec2f& uv,
-                                const Vec2f& step, int taps, const Read& read) {
-  Vec4f sum(0);
-  SK_NO_UNROLL
-  for (int tap = 0; tap < taps; ++tap) {
-    const Vec2f at = uv + step * (static_cast<float>(2 * tap + 1 - taps) * 0.5F);
-    const TexelPair x = TexelPair::around(at.x, size.x, sampler.across, sampler.blocky);
-    const TexelPair y = TexelPair::around(at.y, size.y, sampler.down, sampler.blocky);
-    const auto row = [&](int index) {
-      return mix(read(x.first, index), read(x.second, index), x.weight);
-    };
-    sum += mix(row(y.first), row(y.second), y.weight);
-  }
-  return sum / static_cast<float>(taps);
-}
+template <class Value>
+struct TexelQuad {
+  Value corners[2][2];
+  Vec2f weights;
 
-SK_HD inline Vec4f as_floats(Texel<uint8_t> texel) {
+  /// `decode` gives a texel's linear value.
+  template <class Decode>
+  [[nodiscard]] SK_HD Vec4f blend(const Decode& decode) const {
+    const auto row = [&](int y) {
+      return mix(decode(corners[y][0]), decode(corners[y][1]), weights.x);
+    };
+    return mix(row(0), row(1), weights.y);
+  }
+};
+
+/// Taps of one level, `step` apart and centred on `uv`.
+struct LevelTaps {
+  Vec2i size;
+  TextureSampler sampler;
+  Vec2f uv;
+  Vec2f step;
+  int count;
+
+  /// `read(x, y)` gives a texel, and `blend(quad)` a tap's value.
+  template <class Read, class Blend>
+  [[nodiscard]] SK_HD Vec4f mean(const Read& read, const Blend& blend) const {
+    const auto sum_with = [&](TextureSampler rule) {
+      Vec4f sum(0);
+      SK_NO_UNROLL
+      for (int tap = 0; tap < count; ++tap) {
+        const Vec2f at = uv + step * (static_cast<float>(2 * tap + 1 - count) * 0.5F);
+        const TexelPair x = TexelPair::around(at.x, size.x, rule.across, rule.blocky);
+        const TexelPair y = TexelPair::around(at.y, size.y, rule.down, rule.blocky);
+        sum += blend(
+            TexelQuad<decltype(read(0, 0))>{{{read(x.first, y.first), read(x.second, y.first)},
+                                             {read(x.first, y.second), read(x.second, y.second)}},
+                                            {x.weight, y.weight}});
+      }
+      return sum;
+    };
+    // The usual sampler gets a loop with no choices left in it.
+    const bool usual = sampler.across == TextureEdge::kRepeat &&
+                       sampler.down == TextureEdge::kRepeat && !sampler.blocky;
+    return (usual ? sum_with({}) : sum_with(sampler)) / static_cast<float>(count);
+  }
+};
+
+SK_HD inline Vec4f as_floats(uint32_t texel) {
 #ifdef __CUDA_ARCH__
   // One instruction picks out a byte, where nvcc would shift and mask.
   const auto byte = [&](uint32_t i) {
-    return static_cast<float>(__byte_perm(bit_cast<uint32_t>(texel), 0, 0x4440 + i));
+    return static_cast<float>(__byte_perm(texel, 0, 0x4440 + i));
   };
   return {byte(0), byte(1), byte(2), byte(3)};
 #else
-  return texel.rgba;
+  return bit_cast<Texel<uint8_t> >(texel).rgba;
 #endif
 }
 
-/// Most textures have 8 bits, so those get loops with no choices left in them.
-SK_HD inline Vec4f filter_level(const TextureView& texture, int level, TextureSampler sampler,
-                                const Vec2f& uv, const Vec2f& step, int taps) {
-  const Vec2i size = texture.level_size(level);
-  sampler.blocky = sampler.blocky && level == 0;
-  const auto filter = [&](const auto& read) {
-    return filter_level(size, sampler, uv, step, taps, read);
+SK_HD inline Vec4f filter_level(const TextureView& texture, int level, const LevelTaps& taps) {
+  if (texture.type != TexelType::kUint8) {
+    return taps.mean([&](int x, int y) { return texture.load(level, x, y); },
+                     [](const TexelQuad<Vec4f>& quad) {
+                       return quad.blend([](const Vec4f& value) { return value; });
+                     });
+  }
+  const auto* words = static_cast<const uint32_t*>(texture.texels) + texture.first_texel[level];
+  const auto read = [&](int x, int y) {
+    return load(words + static_cast<uint32_t>(y * taps.size.x + x));
   };
-  if (texture.type != TexelType::kUint8)
-    return filter([&](int x, int y) { return texture.load(level, x, y); });
-  const auto* texels =
-      static_cast<const Texel<uint8_t>*>(texture.texels) + texture.first_texel[level];
-  const auto bytes = [&](int x, int y) {
-    return as_floats(load(texels + static_cast<uint32_t>(y * size.x + x)));
-  };
-  if (!texture.srgb) return filter(bytes) * (1 / 255.0F);
-  return filter([&](int x, int y) {
-    const Vec4f encoded = bytes(x, y) * (1 / 255.0F);
-    return Vec4f(srgb_to_linear(Rgbf(encoded)), encoded.w);
+  if (!texture.srgb)
+    return taps.mean(read, [](const TexelQuad<uint32_t>& quad) {
+      return quad.blend([](uint32_t word) { return as_floats(word); });
+    }) * (1 / 255.0F);
+  return taps.mean(read, [](const TexelQuad<uint32_t>& quad) {
+    const auto decode = [](uint32_t word) {
+      const Vec4f encoded = as_floats(word) * (1 / 255.0F);
+      return Vec4f(srgb_to_linear(Rgbf(encoded)), encoded.w);
+    };
+    // Many textures are mostly flat, and those of emission mostly black.
+    const auto& [top, bottom] = quad.corners;
+    return top[0] == top[1] && top[0] == bottom[0] && top[0] == bottom[1] ? decode(top[0])
+                                                                          : quad.blend(decode);
   });
 }
 
@@ -114,9 +147,13 @@ SK_HD SK_NOINLINE inline Vec4f filter_texture(const TextureView* source, Texture
 
   Vec4f result(0);
   SK_NO_UNROLL
-  for (int i = 0; i < (blend > 0 ? 2 : 1); ++i)
-    result = mix(result, filter_level(texture, finer + i, sampler, footprint.uv, step, taps),
-                 i == 0 ? 1 : blend);
+  for (int i = finer; i <= finer + (blend > 0 ? 1 : 0); ++i) {
+    sampler.blocky = sampler.blocky && i == 0;
+    result =
+        mix(result,
+            filter_level(texture, i, {texture.level_size(i), sampler, footprint.uv, step, taps}),
+            i == finer ? 1 : blend);
+  }
   return result;
 }
 

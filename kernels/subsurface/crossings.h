@@ -69,7 +69,7 @@ class Crossings {
     TraversalStack stack(storage);
     const BoxRay prepared(ray);
     for (NodeRef node = solid.root;;) {
-      node = stack.descend(solid.nodes, node, prepared, 0, reach);
+      while (node >= 0) node = stack.step(solid.nodes, node, prepared, 0, reach);
 
       if (node == TraversalStack::kDone) return;
       const TriangleHit hit = intersect_triangle(ray, prepared, load(solid.triangles + ~node));

@@ -45,6 +45,7 @@ struct BoxRay {
   Vec3f at_near;  ///< -origin / direction, with the origin moved so that the box grows
   Vec3f at_far;
 
+  BoxRay() = default;
   SK_HD explicit BoxRay(const Ray& ray) {
     // Keeping the inverse finite avoids 0 × ∞ for a ray that is parallel to an axis.
     const float least = 0x1p-60F * max_magnitude(ray.direction);

@@ -49,10 +49,13 @@ TEST_P(Batches, BinnedTrianglesGiveTheSameHits) {
     const std::string job = fmt::format("cameras: [{}]", camera) + R"(
 image: {width: 701, height: 523}
 render: {samples: 1, shadows: false}
-objects: [{shape: knot}, {shape: sphere, scale: 0.6}, {shape: cube, scale: 0.45}]
-lights: [{type: point, position: [2, 3, 4], intensity: {each: [20, 30]}}]
-outputs: {rgb: png, depth: npy, instance: npy})";
-    expect_same_bytes(render_all(job, {.batch = 1}), render_all(job, {.batch = 10}));
+objects: [{shape: knot}, {shape: sphere, scale: 0.6}, {shape: cube, scale: 0.45}, {shape: knot, scale: 1.00001, material: {albedo: 0.1}}]
+lights: [{type: directional, from: [2, 3, 4], irradiance: {each: [2, 3]}}]
+)";
+    for (const char* outputs :
+         {"outputs: {radiance: npy}", "outputs: {rgb: png, depth: npy, instance: npy}"})
+      expect_same_bytes(render_all(job + outputs, {.batch = 1}),
+                        render_all(job + outputs, {.batch = 10}));
   }
 }
 
