@@ -14,6 +14,7 @@ shadekiln_kernel_sources(shadekiln_kernels
   raster/rasterize.cu
   scene/hit_tiles.cu
   shade/labels.cu
+  shade/list_patches.cu
   shade/mip_levels.cu
   shade/shade.cu
   shade/shade_in_waves.cu

@@ -7,6 +7,7 @@
 #include "host/device/buffer.h"
 #include "kernels/raster/tile_bins.h"
 #include "kernels/scene/hit_buffer.h"
+#include "kernels/scene/patch_list.h"
 
 namespace shadekiln {
 
@@ -42,6 +43,17 @@ class HitStorage {
             binned_.reserve(device, 4 * frames * triangles_per_frame), triangles_per_frame};
   }
 
+  /// For the same frames. It queues the emptying of the list. Throws OutOfMemory.
+  PatchList reserve_patches(Device& device, Queue& queue, size_t frames) {
+    const uint32_t capacity = tiles_per_frame(size_) * PatchList::kPerTile;
+    uint32_t* triangles =
+        patches_.reserve(device, frames * (capacity * size_t{PatchList::kPixels + 1} + 1));
+    uint32_t* corners = triangles + frames * capacity * PatchList::kPixels;
+    uint32_t* counts = corners + frames * capacity;
+    queue.clear(counts, frames * sizeof(uint32_t));
+    return {counts, corners, triangles, capacity};
+  }
+
  private:
   template <class T>
   static void reserve_cleared(Buffer<T>& buffer, Device& device, Queue& queue, size_t size) {
@@ -51,6 +63,7 @@ class HitStorage {
   Buffer<Hit> hits_;
   Buffer<uint8_t> touched_;
   Buffer<uint32_t> list_;
+  Buffer<uint32_t> patches_;
   Buffer<uint32_t> bin_counts_;
   Buffer<BinEntry> bin_entries_;
   Buffer<TileBins::Quarter> binned_;

@@ -5,6 +5,7 @@
 #include "host/render/sample_pattern.h"
 #include "kernels/scene/hit_tiles.h"
 #include "kernels/shade/labels.h"
+#include "kernels/shade/shade_plain.h"
 #include "kernels/trace/trace_view.h"
 
 namespace shadekiln {
@@ -14,12 +15,13 @@ bool is_color(const OutputSpec& spec) {
   return spec.output == Output::kRgb || spec.output == Output::kRadiance;
 }
 
+bool is_plain(const Batch& batch) { return batch.scenes.front()->shading == Shading::kPlain; }
+
 /// The most in any of its scenes, or 0. Smaller triangles are drawn sooner than they are listed.
 uint32_t triangles_worth_binning(const Batch& batch) {
-  constexpr uint32_t kLeastPixelsPerTriangle = 8;
+  static const uint32_t kLeastPixelsPerTriangle = getenv("PPT") ? atoi(getenv("PPT")) : 8;
   const SceneSpec& settings = batch.settings();
-  if (batch.scenes.front()->shading != Shading::kPlain || settings.render.method != Method::kRaster)
-    return 0;
+  if (!is_plain(batch) || settings.render.method != Method::kRaster) return 0;
   uint32_t most = 0;
   for (const auto& scene : batch.scenes) most = max(most, scene->triangle_count);
   const uint32_t pixels = settings.image.size.x * settings.image.size.y;
@@ -84,6 +86,7 @@ void Lane::reserve(const PackedBatch& packed, std::span<const Delivery> deliveri
   const uint32_t triangles =
       wants_colors_ && !packed.shares_views ? triangles_worth_binning(batch_) : 0;
   bins_ = triangles > 0 ? hits_.reserve_bins(device_, *queue_, frames, triangles) : TileBins{};
+  if (wants_colors_ && is_plain(batch_)) patches_ = hits_.reserve_patches(device_, *queue_, frames);
   if (!wants_colors_ || batch_.scenes.front()->shading != Shading::kWaves) return;
   // A GPU needs large waves. Tying them to the batch lets them shrink with it when memory is short.
   const size_t wanted =
@@ -166,6 +169,9 @@ void Lane::render_colors(const PackedBatch& packed, bool with_labels) {
   for (int first = 0; first < samples; first += pass.hits.layer_count) {
     const int layers = min(layers_per_pass(settings), samples - first);
     pass.hits = find_hits(packed, std::span(pattern_).subspan(first, layers), first, bins_);
+    if (is_plain(batch_))
+      timed(Stage::kVisibility,
+            [&] { list_patches(queue_->executor(), pass, bins_, patches_, with_labels); });
     timed(Stage::kShading, [&] { shade_pass(packed, pass, with_labels); });
     if (with_labels) label_and_clear(packed, hits_.view(kPixelCenter));
   }
@@ -177,7 +183,7 @@ void Lane::shade_pass(const PackedBatch& packed, const ShadePass& pass, bool kee
                             batch_.settings().image.shows_environment};
   const Executor executor = queue_->executor();
   switch (batch_.scenes.front()->shading) {
-    case Shading::kPlain: shade_plain(executor, pass, bins_, keeps_hits); return;
+    case Shading::kPlain: shade_plain(executor, pass, patches_); return;
     case Shading::kDirect: shade(executor, pass, render.precision); break;
     case Shading::kWaves:
       shade_in_waves(executor, pass, transport, packed.most_lights,

@@ -59,6 +59,7 @@ class Lane {
   Staging staging_;
   HitStorage hits_;
   TileBins bins_;
+  PatchList patches_{};
   SubsurfaceMaps maps_;
   Buffer<uint32_t> raster_scratch_;
   Buffer<std::byte> wave_scratch_;

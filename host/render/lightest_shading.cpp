@@ -4,8 +4,8 @@ namespace shadekiln {
 
 namespace {
 
-/// Waves hold a ray for each light of each sample.
-constexpr size_t kMaxLightsInWaves = 16;
+/// Waves hold a ray for each light of each sample, and plain shading a copy for each object.
+constexpr size_t kFewLights = 16;
 
 template <class Test>
 bool any_material(const Scene& scene, const Test& test) {
@@ -32,8 +32,9 @@ Shading lightest_shading(const Scene& scene) {
   };
   if (render.shadows || std::ranges::any_of(scene.lights, needs_rays) ||
       any_material(scene, &Material::transmits))
-    return scene.lights.size() <= kMaxLightsInWaves ? Shading::kWaves : Shading::kPaths;
-  const bool plain = render.samples == 1 && render.precision == Precision::kF32 &&
+    return scene.lights.size() <= kFewLights ? Shading::kWaves : Shading::kPaths;
+  const bool plain = render.samples == 1 && scene.lights.size() <= kFewLights &&
+                     render.precision == Precision::kF32 &&
                      std::ranges::all_of(scene.objects, is_evenly_scaled) &&
                      !any_material(scene, [](const Material& material) {
                        return material.varies() || material.uses_tangent;

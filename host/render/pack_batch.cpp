@@ -41,8 +41,6 @@ Frame stage_scene(const Scene& scene, Staging& staging) {
   frame.light_count = static_cast<uint32_t>(scene.lights.size());
   frame.has_soft_light = std::ranges::any_of(
       scene.lights, [](const SceneLight& light) { return light.spec.is_soft(); });
-  frame.has_point_light = std::ranges::any_of(
-      scene.lights, [](const SceneLight& light) { return light.spec.type == LightType::kPoint; });
   frame.has_cutouts = scene.has_cutouts;
   frame.has_single_sided = scene.has_single_sided;
   frame.origin = scene.origin;
@@ -71,8 +69,11 @@ size_t staged_bytes(const Batch& batch) {
   }
   for (const BatchFrame& frame : batch.frames) {
     const Scene& scene = batch.scene_of(frame);
-    bytes += scene.objects.size() * (sizeof(Draw) + sizeof(MeshDraw)) +
-             Staging::bytes_for<Light>(scene.lights.size());
+    bytes +=
+        scene.objects.size() *
+            (sizeof(Draw) + sizeof(MeshDraw) +
+             (scene.shading == Shading::kPlain ? scene.lights.size() * sizeof(ObjectLight) : 0)) +
+        Staging::bytes_for<Light>(scene.lights.size());
   }
   return bytes;
 }
@@ -134,6 +135,13 @@ PackedBatch pack_batch(const Batch& batch, Device& device, Staging& staging,
     const Staged<Light> lights = staging.add<Light>(scene.lights.size());
     for (size_t i = 0; i < scene.lights.size(); ++i)
       lights.host[i] = place_light(scene.lights[i], camera, scene.origin);
+
+    for (size_t i = 0; scene.shading == Shading::kPlain && i < scene.objects.size(); ++i) {
+      const Staged<ObjectLight> local = staging.add<ObjectLight>(scene.lights.size());
+      for (size_t k = 0; k < scene.lights.size(); ++k)
+        local.host[k] = in_space_of(scene.objects[i], lights.host[k]);
+      draws.host[i].lights = local.device;
+    }
 
     Frame& packed = frames.host[index] = shared_parts[frame.scene];
     packed.rays = projection.rays(glm::dmat3(1), Vec3d(0));

@@ -75,4 +75,11 @@ inline Light place_light(const SceneLight& light, const Camera& camera, const Ve
           light.map};
 }
 
+inline ObjectLight in_space_of(const Placement& object, const Light& light) {
+  if (light.type == LightType::kDirectional)
+    return {unit(object.to_object * Vec3d(light.place)), light.type, light.power};
+  return {object.to_object * (Vec3d(light.place) - object.to_world[3]), light.type,
+          Vec3d(light.power) * dot(object.to_object[0], object.to_object[0])};
+}
+
 }  // namespace shadekiln

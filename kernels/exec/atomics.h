@@ -82,6 +82,14 @@ SK_HD inline uint32_t max_in_block(uint32_t& target, uint32_t value) {
 #endif
 }
 
+SK_HD inline void or_in_block(uint32_t& target, uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  atomicOr(&target, bits);
+#else
+  target |= bits;
+#endif
+}
+
 /// An increment for memory that one block owns: on the CPU its lanes take turns on one thread.
 SK_HD inline int increment_in_block(int& counter) {
 #ifdef __CUDA_ARCH__

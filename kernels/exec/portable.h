@@ -116,12 +116,11 @@ SK_HD inline void keep_in_registers([[maybe_unused]] Values&... values) {
 #endif
 }
 
-/// The position of the lowest bit that is set. There must be one.
-SK_HD inline uint32_t lowest_bit(uint32_t bits) {
+SK_HD inline uint32_t bit_count(uint32_t bits) {
 #ifdef __CUDA_ARCH__
-  return __ffs(static_cast<int>(bits)) - 1;
+  return __popc(bits);
 #else
-  return __builtin_ctz(bits);
+  return __builtin_popcount(bits);
 #endif
 }
 

@@ -1,4 +1,4 @@
-// A warp's walk over the pixels that a tile's binned triangles cover.
+// A block's walk over the pixels that a tile's binned triangles cover.
 #pragma once
 
 #include "kernels/exec/launch.h"
@@ -19,7 +19,7 @@ struct TileBin {
 /// It lives in shared memory.
 class BinWalker {
  public:
-  static constexpr int kLanes = Tile::kWidth;
+  static constexpr int kLanes = 64;
   /// Of an image of a tile. The spare columns put neighbouring rows in different banks.
   static constexpr int kPitch = Tile::kWidth + 3;
 

@@ -1,4 +1,4 @@
-// One tile's hits in shared memory, which a warp gathers from the hit buffer and the tile's bin.
+// One tile's hits in shared memory, which a block gathers from the hit buffer and the tile's bin.
 // Shared memory has no atomic maximum of 64 bits, so a Hit's two halves lie apart.
 #pragma once
 
@@ -22,10 +22,9 @@ class TileHits {
                      : min(bins.counts[hits.number_of(tile)], TileBins::kCapacity)) {}
   };
 
-  /// Leaves the tile's bin and its part of `hits` empty. Without `needs_depths`, only `triangle_at`
-  /// may be asked afterwards.
+  /// Leaves the tile's bin empty, and its part of `hits` whole or else clear.
   SK_HD void gather(Block<kLanes> block, const Tile& tile, Contents contents, const HitBuffer& hits,
-                    const TileBins& bins, bool orthographic, bool needs_depths) {
+                    const TileBins& bins, bool orthographic, bool keeps_hits) {
     const uint32_t number = hits.number_of(tile);
     const TileBin bin{
         bins,
@@ -34,45 +33,35 @@ class TileHits {
         tile,
         min<int>(hits.size.x - tile.corner.x, Tile::kWidth),
         orthographic};
-    if (contents.touched || needs_depths || !draw_by_keys(block, bin)) {
+    if (contents.touched || keeps_hits || !draw_by_keys(block, bin)) {
       if (bin.count > 0) draw_exactly(block, bin);
-      if (contents.touched)
-        block.phase([&](int lane) { take_column(tile, lane, hits, bin.count > 0); });
+      if (contents.touched || keeps_hits) merge(block, tile, hits, bin.count > 0, keeps_hits);
     }
     block.each_lane([&](int lane) {
       if (lane > 0) return;
-      if (contents.touched) hits.touched[number] = 0;
+      hits.touched[number] = keeps_hits ? 1 : 0;
       if (bin.count > 0) bins.counts[number] = 0;
     });
   }
 
-  /// Puts them in the hit buffer, for later passes.
-  SK_HD void put_back(Block<kLanes> block, const Tile& tile, const HitBuffer& hits) const {
-    block.each_lane([&](int lane) {
-      hits.each_in_column(tile, lane,
-                          [&](int row, size_t index) { hits.hits[index] = at({lane, row}); });
-      if (lane == 0) hits.flag_of(tile) = 1;
-    });
-  }
-
-  [[nodiscard]] SK_HD bool is_missed(const Vec2i& pixel) const {
-    return tags_[index_of(pixel)] == 0;
-  }
+  /// All ones for a miss.
   [[nodiscard]] SK_HD uint32_t triangle_at(const Vec2i& pixel) const {
     return ~tags_[index_of(pixel)];
-  }
-  [[nodiscard]] SK_HD Hit at(const Vec2i& pixel) const {
-    return {uint64_t{ranks_[index_of(pixel)]} << 32U | tags_[index_of(pixel)]};
   }
 
  private:
   SK_HD static int index_of(const Vec2i& pixel) { return pixel.y * BinWalker::kPitch + pixel.x; }
 
+  static constexpr int kPixelsPerLane = Tile::kPixels / kLanes;
+  SK_HD static Vec2i pixel_of(uint32_t lane, int i) {
+    return Vec2i(lane % Tile::kWidth, lane / Tile::kWidth * kPixelsPerLane + i);
+  }
+
   template <class Visit>
   SK_HD static void each_pixel(Block<kLanes> block, const Visit& visit) {
-    block.phase([&](int lane) {
+    block.phase([&](uint32_t lane) {
       SK_UNROLL
-      for (uint32_t row = 0; row < Tile::kHeight; ++row) visit(index_of(Vec2i(lane, row)));
+      for (int i = 0; i < kPixelsPerLane; ++i) visit(index_of(pixel_of(lane, i)));
     });
   }
 
@@ -82,9 +71,12 @@ class TileHits {
     uint32_t mask = 0;
     while (mask < bin.count - 1) mask = 2 * mask + 1;
     each_pixel(block, [&](int index) { ranks_[index] = 0; });
-    uint32_t least_difference = UINT32_MAX;
+    block.each_lane([&](int lane) {
+      if (lane == 0) is_close_ = 0;
+    });
     walker_.each_span(block, bin, [&](const BinWalker::Span& span) {
       // Each comparison waits a turn, so that the atomic has time to answer.
+      uint32_t least_difference = UINT32_MAX;
       uint32_t key = 0;
       uint32_t before = UINT32_MAX;
       span.each_pixel([&](uint32_t index, uint32_t rank) {
@@ -92,9 +84,9 @@ class TileHits {
         key = (rank & ~mask) | span.entry;
         before = max_in_block(ranks_[index], key);
       });
-      least_difference = min(least_difference, before ^ key);
+      if (min(least_difference, before ^ key) <= mask) max_in_block(is_close_, 1);
     });
-    if (in_any_lane(least_difference <= mask)) return false;
+    if (is_close_ != 0) return false;
     each_pixel(block, [&](int index) {
       const uint32_t key = ranks_[index];
       tags_[index] = key == 0 ? 0 : ~uint32_t{load(bin.entries + (key & mask)).triangle};
@@ -115,22 +107,31 @@ class TileHits {
     });
   }
 
-  SK_HD void take_column(const Tile& tile, int column, const HitBuffer& hits, bool merges) {
-    Hit found[Tile::kHeight] = {};
-    hits.each_in_column(tile, column,
-                        [&](int row, size_t index) { found[row] = hits.hits[index]; });
-    hits.each_in_column(tile, column, [&](int row, size_t index) {
-      if (!found[row].missed()) hits.hits[index] = {0};
+  /// With the hit buffer's part of the tile.
+  SK_HD void merge(Block<kLanes> block, const Tile& tile, const HitBuffer& hits, bool drew,
+                   bool keeps_hits) {
+    block.phase([&](uint32_t lane) {
+      const Vec2i top = tile.corner + pixel_of(lane, 0);
+      const int rows = top.x < hits.size.x ? hits.size.y - top.y : 0;
+      Hit* column = rows > 0 ? &hits.at(tile.frame, 0, top) : nullptr;
+      // Every load is under way before the first result is needed.
+      uint64_t found[kPixelsPerLane];
+      SK_UNROLL
+      for (int i = 0; i < kPixelsPerLane; ++i)
+        found[i] = i < rows ? column[static_cast<uint32_t>(i * hits.size.x)].bits : 0;
+      SK_UNROLL
+      for (int i = 0; i < kPixelsPerLane; ++i) {
+        const int index = index_of(pixel_of(lane, i));
+        const uint64_t nearest =
+            drew ? max(found[i], uint64_t{ranks_[index]} << 32U | tags_[index]) : found[i];
+        tags_[index] = static_cast<uint32_t>(nearest);
+        const uint64_t left = keeps_hits ? nearest : 0;
+        if (left != found[i]) column[static_cast<uint32_t>(i * hits.size.x)] = {left};
+      }
     });
-    SK_UNROLL
-    for (uint32_t row = 0; row < Tile::kHeight; ++row) {
-      const Vec2i pixel(column, row);
-      const uint64_t bits = merges ? max(found[row].bits, at(pixel).bits) : found[row].bits;
-      ranks_[index_of(pixel)] = bits >> 32U;
-      tags_[index_of(pixel)] = static_cast<uint32_t>(bits);
-    }
   }
 
+  uint32_t is_close_;
   uint32_t ranks_[Tile::kHeight * BinWalker::kPitch];
   uint32_t tags_[Tile::kHeight * BinWalker::kPitch];
   BinWalker walker_;

@@ -46,6 +46,7 @@ struct alignas(16) Draw {
   Vec4f to_screen[3];
   CameraRays object_rays;
   Vec4<double> precise_to_screen[3];  ///< For triangles that need clipping.
+  const ObjectLight* lights;          ///< Only for plain shading
   uint32_t frame;
   uint32_t instance;
   uint32_t first_triangle;
@@ -63,8 +64,7 @@ struct alignas(16) Frame {
   uint32_t light_count;
   bool orthographic;
   bool has_soft_light;  ///< A ray that a model draws could meet a light.
-  bool has_point_light;
-  bool has_cutouts;  ///< Some material is not opaque.
+  bool has_cutouts;     ///< Some material is not opaque.
   bool has_single_sided;
   uint32_t seed;
   uint32_t emitter_count;

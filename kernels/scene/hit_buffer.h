@@ -113,19 +113,6 @@ struct HitBuffer {
   }
   [[nodiscard]] SK_HD uint8_t& flag_of(const Tile& tile) const { return touched[number_of(tile)]; }
 
-  /// Calls `visit(row, index)` down one column of a tile. The index is into a batch of images, or
-  /// into `hits` if they have one layer.
-  template <class Visit>
-  SK_HD void each_in_column(const Tile& tile, int column, const Visit& visit) const {
-    const int rows = tile.corner.x + column < size.x ? size.y - tile.corner.y : 0;
-    const size_t top = size_t{tile.frame} * static_cast<uint32_t>(size.x * size.y) +
-                       static_cast<uint32_t>(tile.corner.y * size.x + tile.corner.x + column);
-    SK_UNROLL
-    for (int row = 0; row < static_cast<int>(Tile::kHeight); ++row) {
-      if (row < rows) visit(row, top + static_cast<uint32_t>(row * size.x));
-    }
-  }
-
   /// Marks the tiles of the pixels from `first` to `last`. A stamp of lanes can share them out.
   template <int StepX = 1, int StepY = 1>
   SK_HD void touch(uint32_t frame, const Vec2<uint32_t>& first, const Vec2<uint32_t>& last,

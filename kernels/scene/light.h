@@ -36,6 +36,13 @@ struct Emitter {
   uint32_t instance;
 };
 
+/// A directional or point light of no size, in the space of an evenly scaled object.
+struct alignas(16) ObjectLight {
+  Vec3f place;
+  LightType type;
+  Rgbf power;
+};
+
 struct alignas(16) Light {
   Vec3f place;  ///< The unit vector towards a directional light, or a position.
   LightType type;

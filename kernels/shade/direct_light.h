@@ -10,7 +10,8 @@ struct Illumination {
   Rgbf irradiance;  ///< On a surface that faces the light
 };
 
-SK_HD inline Illumination illuminate(const Light& light, const Vec3f& position) {
+template <class AnyLight>
+SK_HD inline Illumination illuminate(const AnyLight& light, const Vec3f& position) {
   if (light.type == LightType::kDirectional) return {light.place, light.power};
   const DirectionAndLength<float> path = direction_and_length(light.place - position);
   return {path.direction, where(path.length > 0, finite(light.power / square(path.length)))};

@@ -5,7 +5,6 @@
 
 #include "kernels/encode/film.h"
 #include "kernels/exec/executor.h"
-#include "kernels/raster/tile_bins.h"
 #include "kernels/scene/hit_buffer.h"
 
 namespace shadekiln {
@@ -50,12 +49,6 @@ struct ShadePass {
 /// last sample writes the images.
 void shade(const Executor& executor, const ShadePass& pass, Precision precision);
 
-/// The same, for one sample in f32 of materials that neither vary nor use their tangent, on objects
-/// that are scaled alike along every axis. It draws what is in `bins`, and leaves the hit buffer
-/// whole or else clear.
-void shade_plain(const Executor& executor, const ShadePass& pass, const TileBins& bins,
-                 bool keeps_hits);
-
 /// How light gets to the camera, for the frames that `shade` is too simple for.
 struct Transport {
   Precision precision;
@@ -75,7 +68,7 @@ size_t wave_bytes_per_tile(int layers, uint32_t most_lights);
 void shade_in_waves(const Executor& executor, const ShadePass& pass, const Transport& transport,
                     uint32_t most_lights, std::span<std::byte> scratch);
 
-/// The first step of all but `shade_plain`.
+/// The first step of each of these.
 void fill_untouched_tiles(const Executor& executor, const ShadePass& pass);
 
 }  // namespace shadekiln

@@ -1,9 +1,9 @@
-// Shades materials that are the same all over, in their meshes' own spaces. A lane takes 16 pixels
-// of a tile, and looks up its instance, its material and its model only when they change.
+// Shades patches in their meshes' own spaces. A lane takes one pixel of each of a run of patches,
+// and looks up its instance, its material and its model only when they change.
+#include "kernels/exec/launch.h"
 #include "kernels/models/support/model_list.h"
-#include "kernels/raster/tile_hits.h"
 #include "kernels/shade/direct_light.h"
-#include "kernels/shade/shade.h"
+#include "kernels/shade/shade_plain.h"
 
 namespace shadekiln {
 
@@ -39,111 +39,118 @@ SK_HD inline Vec3f shading_normal(const TrianglePoint& point, const Vec3f& direc
   return normal * ((agreement < 0) == (dot(direction, face) > 0) ? scale : -scale);
 }
 
-SK_HD inline CameraRays in_pixels_from(const CameraRays& rays, const Vec2f& position,
-                                       bool orthographic) {
-  const Ray first = rays.through(position, orthographic);
+/// Rays whose positions are whole pixels.
+SK_HD inline CameraRays through_pixel_centers(const CameraRays& rays, bool orthographic) {
+  const Ray first = rays.through(Vec2f(kSubpixels / 2), orthographic);
   return {first.origin, rays.per_x * float{kSubpixels}, rays.per_y * float{kSubpixels},
           first.direction};
 }
 
-// These two are kept out of line, so that the common case has the registers to itself.
-
-SK_HD SK_NOINLINE Illumination illuminate_from_a_point(const Frame* source, uint32_t light,
-                                                       Vec2f position, Hit hit) {
-  const Frame frame = load(source);
-  return illuminate(
-      load(frame.lights + light),
-      frame.rays.through(position, frame.orthographic).at(hit.depth(frame.orthographic)));
-}
-
+/// Out of line, so that the common case has the registers to itself. `covered` is 0 or 1.
 SK_HD SK_NOINLINE void store_in_any_form(const Film& film, const ColorImages& images, size_t index,
-                                         Rgbf radiance) {
-  images.store(index, film.develop({radiance, 1}, 1));
+                                         Rgbf radiance, float covered) {
+  images.store(index, film.develop({radiance, covered}, 1));
 }
 
-/// A lane's pixels of a tile, which lie 8 and 4 apart.
-struct PixelShare {
-  Vec2i first;
-  uint32_t waiting = 0;  ///< A bit for each that has a hit and is not yet shaded
-
-  SK_HD PixelShare(const TileHits& hits, uint32_t lane) : first(lane % 8, lane / 8) {
-    SK_UNROLL
-    for (uint32_t i = 0; i < Tile::kPixels / TileHits::kLanes; ++i)
-      waiting |= hits.is_missed(pixel(i)) ? 0 : 1U << i;
+/// One lane's pixel of each of a run of patches. It reads a patch ahead, which hides the wait.
+class PixelRun {
+ public:
+  SK_HD PixelRun(const PatchList& patches, size_t first, uint32_t count, uint32_t lane)
+      : corners_(patches.corners + first),
+        triangles_(patches.triangles + first * PatchList::kPixels + lane),
+        left_(count),
+        lane_(lane) {
+    read();
   }
 
-  [[nodiscard]] SK_HD Vec2i pixel(uint32_t i) const { return first + Vec2i(i % 4 * 8, i / 4 * 4); }
-  [[nodiscard]] SK_HD Vec2i next() const { return pixel(lowest_bit(waiting)); }
+  [[nodiscard]] SK_HD bool is_done() const { return left_ == 0; }
+  [[nodiscard]] SK_HD uint32_t triangle() const { return triangle_; }
+  [[nodiscard]] SK_HD Vec2i pixel() const { return PatchList::pixel(corner_, lane_); }
+
+  SK_HD void advance() {
+    --left_;
+    read();
+  }
+
+ private:
+  SK_HD void read() {
+    if (left_ == 0) return;
+    corner_ = load(corners_ + (left_ - 1));
+    triangle_ = load(triangles_ + (left_ - 1) * PatchList::kPixels);
+  }
+
+  const uint32_t* corners_;
+  const uint32_t* triangles_;
+  uint32_t left_;
+  uint32_t lane_;
+  uint32_t corner_ = 0;
+  uint32_t triangle_ = 0;
 };
 
-struct ShadePlainTile {
-  static constexpr int kLanes = TileHits::kLanes;
-  static constexpr int kBlocksPerMultiprocessor = 24;
-  using Shared = TileHits;
+struct ShadePlain {
+  static constexpr int kLanes = 64;
+  static constexpr int kBlocksPerMultiprocessor = 10;
 
-  HitBuffer hits;
-  TileBins bins;
+  PatchList patches;
   BatchView batch;
   Film film;
   ColorImages images;
-  DevelopedPixel empty;
-  uint32_t empty_word;  ///< Its 8-bit form, which nvcc would put together again for every row
-  bool only_bytes;      ///< The only image is of 8 bits, with no tone curve.
-  bool keeps_hits;
+  bool only_bytes;  ///< The only image is of 8 bits, with no tone curve.
+  uint32_t empty_word;
+  uint32_t runs;  ///< In each frame
 
-  SK_HD void operator()(Block<kLanes> block, TileHits& tile_hits) const {
-    const Tile tile{block.index.z,
-                    Vec2i(block.index.x * Tile::kWidth, block.index.y * Tile::kHeight)};
-    const TileHits::Contents contents(tile, hits, bins);
-    block.phase([&](int lane) {
-      const auto fill = [&](auto* image, const auto& value) {
-        if (image == nullptr || !hits.contains(tile.corner + Vec2i(lane, 0))) return;
-        image += batch.pixel_index(tile.frame, tile.corner + Vec2i(lane, 0));
-        const int rows = min<int>(hits.size.y - tile.corner.y, Tile::kHeight);
-        for (int row = 0; row < rows; ++row, image += hits.size.x) *image = value;
-      };
-      fill(reinterpret_cast<uint32_t*>(images.rgba8), empty_word);
-      fill(images.rgba16, empty.rgba16);
-      fill(images.radiance, empty.radiance);
-    });
-    if (!contents.touched && contents.binned == 0) return;
-    const Frame frame = load(batch.frames + tile.frame);
-    tile_hits.gather(block, tile, contents, hits, bins, frame.orthographic,
-                     keeps_hits || frame.has_point_light);
-    if (keeps_hits) tile_hits.put_back(block, tile, hits);
+  SK_HD void operator()(Block<kLanes> block) const {
+    const uint32_t frame = block.index.y;
+    const uint32_t count = patches.counts[frame];
+    const uint32_t length = divide_rounding_up(count, runs);
     block.each_lane([&](uint32_t lane) {
-      for (PixelShare share(tile_hits, lane); share.waiting != 0;)
-        shade_one_material(tile, tile_hits, share);
+      const uint32_t first = (block.index.x * kLanes + lane) / PatchList::kPixels * length;
+      if (first >= count) return;
+      PixelRun run(patches, size_t{frame} * patches.capacity + first, min(length, count - first),
+                   lane % PatchList::kPixels);
+      while (!run.is_done()) {
+        for (; !run.is_done() && run.triangle() == PatchList::kMissed; run.advance())
+          leave_empty(frame, run.pixel());
+        if (!run.is_done()) shade_one_material(frame, run);
+      }
     });
   }
 
-  /// That of the first pixel that is waiting.
-  SK_HD void shade_one_material(const Tile& tile, const TileHits& tile_hits,
-                                PixelShare& share) const {
-    const Frame* source = batch.frames + tile.frame;
-    const Frame frame = load(source);
-    const uint32_t first = tile_hits.triangle_at(share.next());
+  SK_HD void leave_empty(uint32_t frame, const Vec2i& pixel) const {
+    if (pixel.x >= batch.size.x || pixel.y >= batch.size.y) return;
+    if (only_bytes)
+      reinterpret_cast<uint32_t*>(images.rgba8)[batch.pixel_index(frame, pixel)] = empty_word;
+    else store_in_any_form(film, images, batch.pixel_index(frame, pixel), Rgbf(0), 0);
+  }
+
+  /// That of the run's next pixel.
+  SK_HD void shade_one_material(uint32_t frame_index, PixelRun& run) const {
+    const Frame frame = load(batch.frames + frame_index);
+    const uint32_t first = run.triangle();
     const uint32_t index = find_instance(frame, first);
     const Instance instance = load(frame.instances + index);
-    const CameraRays rays = in_pixels_from(load(&frame.draws[index].object_rays),
-                                           hits.position(0, tile.corner), frame.orthographic);
-    const size_t start = batch.pixel_index(tile.frame, tile.corner);
+    const CameraRays rays =
+        through_pixel_centers(load(&frame.draws[index].object_rays), frame.orthographic);
     const float shifts_origin = frame.orthographic ? 1 : 0;
-    const glm::mat3 to_world =
-        instance.normal_to_world *
-        inverse_sqrt(dot(instance.normal_to_world[0], instance.normal_to_world[0]));
+    const ObjectLight* lights = frame.draws[index].lights;
     const uint32_t number =
         load(instance.mesh.triangles + (first - instance.first_triangle)).material;
     const Material& material = instance.materials[number];
     const Rgbf own_light = light_of_its_own(material, material.slots);
 
     const auto shade_run = [&](const auto& reflect) {
-      for (; share.waiting != 0; share.waiting &= share.waiting - 1) {
-        const Vec2i pixel = share.next();
-        const uint32_t triangle = tile_hits.triangle_at(pixel) - instance.first_triangle;
-        if (triangle >= instance.mesh.triangle_count) return;
+      while (!run.is_done()) {
+        const Vec2i pixel = run.pixel();
+        const uint32_t triangle = run.triangle() - instance.first_triangle;
+        if (triangle >= instance.mesh.triangle_count) {
+          if (run.triangle() != PatchList::kMissed) return;
+          leave_empty(frame_index, pixel);
+          run.advance();
+          continue;
+        }
         TrianglePoint point = TrianglePoint::on(instance, triangle);
         if (point.triangle.material != number) return;
+        run.advance();
 
         const Vec2f position = pixel;
         const Vec3f across = rays.per_x * position.x + rays.per_y * position.y;
@@ -151,21 +158,17 @@ struct ShadePlainTile {
         point.locate_along({rays.eye + across * shifts_origin, direction});
         const MirroredFrame local(shading_normal(point, direction));
         const Vec3f view = local.to_local(direction) * -inverse_sqrt(dot(direction, direction));
+        const Vec3f on_mesh = point.position();
         Rgbf radiance = own_light;
         SK_NO_UNROLL
         for (uint32_t i = 0; i < frame.light_count; ++i) {
-          const Light light = load(frame.lights + i);
-          const Illumination lit =
-              light.type == LightType::kDirectional
-                  ? Illumination{light.place, light.power}
-                  : illuminate_from_a_point(source, i, hits.position(0, tile.corner + pixel),
-                                            tile_hits.at(pixel));
-          radiance += reflect(local.to_local(lit.to_light * to_world), view) * lit.irradiance;
+          const Illumination lit = illuminate(load(lights + i), on_mesh);
+          radiance += reflect(local.to_local(lit.to_light), view) * lit.irradiance;
         }
-        const size_t place = start + static_cast<uint32_t>(pixel.y * hits.size.x + pixel.x);
+        const size_t place = batch.pixel_index(frame_index, pixel);
         if (only_bytes)
           images.rgba8[place] = {{linear_to_srgb(radiance * film.gain) * 255.0F + 0.5F, 255}};
-        else store_in_any_form(film, images, place, radiance);
+        else store_in_any_form(film, images, place, radiance, 1);
       }
     };
     AllModels::visit(material.model, [&]<class Model>(Model /*model*/) {
@@ -173,7 +176,7 @@ struct ShadePlainTile {
         const auto parameters = read_parameters<Model, float>(material.slots, material.table);
         shade_run([&](const Vec3f& l, const Vec3f& v) { return Model::eval(parameters, l, v); });
       } else {
-        share.waiting = 0;
+        run.advance();
       }
     });
   }
@@ -181,16 +184,18 @@ struct ShadePlainTile {
 
 }  // namespace
 
-void shade_plain(const Executor& executor, const ShadePass& pass, const TileBins& bins,
-                 bool keeps_hits) {
+void shade_plain(const Executor& executor, const ShadePass& pass, const PatchList& patches) {
+  // A run has this many patches if the whole frame is covered.
+  static const uint32_t kLongestRun = getenv("RUN") ? atoi(getenv("RUN")) : 64;
   const ColorImages& images = pass.images;
   const bool only_bytes = images.rgba16 == nullptr && images.radiance == nullptr &&
                           pass.film.tone_curve == ToneMap::kNone;
-  const DevelopedPixel empty = pass.film.develop({Rgbf(0), 0}, 1);
-  const uint32_t columns = tiles_per_row(pass.hits.size);
-  launch(executor, {columns, tiles_per_frame(pass.hits.size) / columns, pass.batch.frame_count},
-         ShadePlainTile{pass.hits, bins, pass.batch, pass.film, images, empty,
-                        bit_cast<uint32_t>(empty.rgba8), only_bytes, keeps_hits});
+  constexpr uint32_t kRunsPerBlock = ShadePlain::kLanes / PatchList::kPixels;
+  const uint32_t blocks = divide_rounding_up(patches.capacity, kLongestRun * kRunsPerBlock);
+  launch(executor, {blocks, pass.batch.frame_count},
+         ShadePlain{patches, pass.batch, pass.film, images, only_bytes,
+                    bit_cast<uint32_t>(pass.film.develop({Rgbf(0), 0}, 1).rgba8),
+                    blocks * kRunsPerBlock});
 }
 
 }  // namespace shadekiln
