@@ -40,7 +40,7 @@ class HitStorage {
     const size_t tiles = frames * tiles_per_frame(size_);
     reserve_cleared(bin_counts_, device, queue, tiles);
     return {bin_counts_.data(), bin_entries_.reserve(device, tiles * TileBins::kCapacity),
-            binned_.reserve(device, 4 * frames * triangles_per_frame), triangles_per_frame};
+            binned_.reserve(device, frames * triangles_per_frame), triangles_per_frame};
   }
 
   /// For the same frames. It queues the emptying of the list. Throws OutOfMemory.
@@ -66,7 +66,7 @@ class HitStorage {
   Buffer<uint32_t> patches_;
   Buffer<uint32_t> bin_counts_;
   Buffer<BinEntry> bin_entries_;
-  Buffer<TileBins::Quarter> binned_;
+  Buffer<BinnedTriangle> binned_;
   Vec2i size_{0};
 };
 

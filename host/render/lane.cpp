@@ -19,13 +19,13 @@ bool is_plain(const Batch& batch) { return batch.scenes.front()->shading == Shad
 
 /// The most in any of its scenes, or 0. Smaller triangles are drawn sooner than they are listed.
 uint32_t triangles_worth_binning(const Batch& batch) {
-  static const uint32_t kLeastPixelsPerTriangle = getenv("PPT") ? atoi(getenv("PPT")) : 8;
+  constexpr uint32_t kLeastPixelsPerTriangle = 8;
   const SceneSpec& settings = batch.settings();
   if (!is_plain(batch) || settings.render.method != Method::kRaster) return 0;
   uint32_t most = 0;
   for (const auto& scene : batch.scenes) most = max(most, scene->triangle_count);
   const uint32_t pixels = settings.image.size.x * settings.image.size.y;
-  return most <= min(pixels / kLeastPixelsPerTriangle, BinEntry::kMaxTriangles) ? most : 0;
+  return most <= pixels / kLeastPixelsPerTriangle ? most : 0;
 }
 
 }  // namespace

@@ -59,11 +59,17 @@ SK_HD inline T load(const T* source) {
 #endif
 }
 
+#ifdef __CUDA_ARCH__
 template <class T>
-  requires(alignof(T) == 4 && sizeof(T) == 4)
+using WordOf = std::conditional_t<alignof(T) == 16, uint4,
+                                  std::conditional_t<alignof(T) == 8, uint2, uint32_t>>;
+#endif
+
+template <class T>
+  requires(alignof(T) == sizeof(T) && (sizeof(T) == 4 || sizeof(T) == 8))
 SK_HD inline T load(const T* source) {
 #ifdef __CUDA_ARCH__
-  return bit_cast<T>(__ldg(reinterpret_cast<const uint32_t*>(source)));
+  return bit_cast<T>(__ldg(reinterpret_cast<const WordOf<T>*>(source)));
 #else
   return *source;
 #endif
@@ -73,7 +79,7 @@ SK_HD inline T load(const T* source) {
 template <class T>
 SK_HD inline void store(T* target, const T& value) {
 #ifdef __CUDA_ARCH__
-  using Word = std::conditional_t<alignof(T) == 16, uint4, uint32_t>;
+  using Word = WordOf<T>;
   struct Parts {
     Word words[sizeof(T) / sizeof(Word)];
   };

@@ -18,23 +18,16 @@ SK_HD inline bool bin_triangle(Snapped a, Snapped b, Snapped c, const DepthPlane
   const int32_t sign = orientation(a, b, c);
   if (sign == 0) return true;
   const Vec2i start = box.first * kSubpixels + hits.offsets[0];
-  const auto edge = [&](Snapped from, Snapped to) -> BinnedTriangle::Edge {
-    // Its steps are whole multiples of a pixel, so dividing by that changes no sign.
-    const EdgeFunction whole = EdgeFunction::of(from, to, sign, start);
-    return {static_cast<float>(whole.at_start >> kSubpixelBits) + 0.5F,
-            static_cast<float>(whole.per_y >> kSubpixelBits),
-            whole.per_x == 0 ? -0x1p20F
-                             : -exact_reciprocal(static_cast<float>(whole.per_x >> kSubpixelBits))};
+  const auto from_start = [&](Snapped corner) {
+    return Vec2<int16_t>(corner.x - start.x, corner.y - start.y);
   };
   const DepthPlane local = plane.in_pixels_from(start);
-  bins.put(frame, plane.triangle,
-           {{edge(a, b), edge(b, c), edge(c, a)},
-            local.slope,
-            local.at_origin,
-            local.low,
-            local.high,
-            box.first,
-            Hit::of(plane.triangle, plane.front, false).advantage});
+  store(bins.triangle(frame, plane.triangle),
+        {{from_start(a), from_start(sign > 0 ? b : c), from_start(sign > 0 ? c : b)},
+         local.slope,
+         local.at_origin,
+         local.low,
+         local.high});
 
   const Vec2<uint32_t> first = box.first;
   const Vec2<uint32_t> last = box.last;
@@ -43,12 +36,14 @@ SK_HD inline bool bin_triangle(Snapped a, Snapped b, Snapped c, const DepthPlane
   while (tile.y <= last.y / Tile::kHeight) {
     const uint32_t number =
         frame * tiles_per_frame(hits.size) + tile.y * tiles_per_row(hits.size) + tile.x;
-    const uint32_t top = max(first.y, tile.y * Tile::kHeight);
-    const uint32_t end = min(last.y + 1, (tile.y + 1) * Tile::kHeight);
+    const Vec2i corner = tile * Vec2<uint32_t>(Tile::kWidth, Tile::kHeight);
+    const int rows =
+        min<int>(box.last.y + 1, corner.y + Tile::kHeight) - max(box.first.y, corner.y);
+    const Vec2<int8_t> offset = corner - box.first;
     const uint32_t slot = increment_in_groups(bins.counts, number);
     if (slot < TileBins::kCapacity)
       store(bins.entries + (size_t{number} * TileBins::kCapacity + slot),
-            {plane.triangle, top % Tile::kHeight, end - top});
+            {plane.triangle, offset.x, offset.y, static_cast<uint8_t>(rows), plane.front});
     else fits = false;
     if (++tile.x > last.x / Tile::kWidth) tile = {first.x / Tile::kWidth, tile.y + 1};
   }

@@ -89,7 +89,7 @@ class TileHits {
     if (is_close_ != 0) return false;
     each_pixel(block, [&](int index) {
       const uint32_t key = ranks_[index];
-      tags_[index] = key == 0 ? 0 : ~uint32_t{load(bin.entries + (key & mask)).triangle};
+      tags_[index] = key == 0 ? 0 : ~load(&bin.entries[key & mask].triangle);
     });
     return true;
   }

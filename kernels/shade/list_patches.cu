@@ -9,7 +9,7 @@ namespace {
 
 struct ListPatches {
   static constexpr int kLanes = TileHits::kLanes;
-  static constexpr int kBlocksPerMultiprocessor = 24;
+  static constexpr int kBlocksPerMultiprocessor = 20;
   static constexpr uint32_t kPixelsPerLane = Tile::kPixels / kLanes;
 
   struct Shared {
@@ -24,7 +24,10 @@ struct ListPatches {
   PatchList patches;
   ColorImages images;
   DevelopedPixel empty;
-  uint32_t empty_word;  ///< Its 8-bit form, which nvcc would put together again for every pixel
+  struct alignas(16) FourPixels {
+    uint32_t words[4];
+  } four_empty;
+  bool fills_in_fours;  ///< The only image is of 8 bits, and its rows are whole patches.
   bool keeps_hits;
   int block_rows;  ///< A block takes tiles this far apart, so that each gets full and empty ones.
 
@@ -46,8 +49,9 @@ struct ListPatches {
     const auto each_pixel = [&](uint32_t lane, const auto& visit) {
       SK_UNROLL
       for (uint32_t k = 0; k < kPixelsPerLane; ++k) {
-        const uint32_t i = lane % kLanes + k * kLanes;
-        visit(i / PatchList::kPixels, Tile{}.pixel(i));
+        // Its first patch is 0 or 1, and every other one follows.
+        visit(lane / PatchList::kPixels + 2 * k,
+              Tile{}.pixel(lane % kLanes) + Tile{}.pixel(k * kLanes));
       }
     };
     block.phase([&](int lane) {
@@ -81,25 +85,19 @@ struct ListPatches {
     });
   }
 
-  /// All but the patches that are `shown`. A lane takes half of a column.
+  /// All but the patches that are `shown`. A lane takes one row of one patch.
   SK_HD void fill(const Tile& tile, uint32_t lane, uint32_t shown) const {
-    const Vec2<uint32_t> top(lane % Tile::kWidth, lane / Tile::kWidth * kPixelsPerLane);
-    const Vec2i first = tile.corner + Vec2i(top);
-    if (!hits.contains(first)) return;
-    const int rows = hits.size.y - first.y;
-    const uint32_t mine = shown >> (top.y + top.x / 8);
-    const auto fill_image = [&](auto* image, const auto& value) {
-      if (image == nullptr) return;
-      image += batch.pixel_index(tile.frame, first);
-      SK_UNROLL
-      for (int row = 0; row < static_cast<int>(kPixelsPerLane); ++row) {
-        if (row < rows && (mine >> (row / 4 * 4) & 1U) == 0)
-          image[static_cast<uint32_t>(row * hits.size.x)] = value;
-      }
-    };
-    fill_image(reinterpret_cast<uint32_t*>(images.rgba8), empty_word);
-    fill_image(images.rgba16, empty.rgba16);
-    fill_image(images.radiance, empty.radiance);
+    const Vec2i first = tile.corner + Vec2i(lane % 4 * 8, lane / 4);
+    if ((shown >> (lane / 16 * 4 + lane % 4) & 1U) != 0 || !hits.contains(first)) return;
+    const size_t index = batch.pixel_index(tile.frame, first);
+    if (fills_in_fours) {
+      auto* fours = reinterpret_cast<FourPixels*>(images.rgba8 + index);
+      store(fours, four_empty);
+      store(fours + 1, four_empty);
+      return;
+    }
+    SK_NO_UNROLL
+    for (int i = 0; i < min(hits.size.x - first.x, 8); ++i) images.store(index + i, empty);
   }
 };
 
@@ -109,11 +107,21 @@ void list_patches(const Executor& executor, const ShadePass& pass, const TileBin
                   const PatchList& patches, bool keeps_hits) {
   constexpr uint32_t kTilesPerBlock = 4;
   const DevelopedPixel empty = pass.film.develop({Rgbf(0), 0}, 1);
+  const auto word = bit_cast<uint32_t>(empty.rgba8);
+  const bool in_fours =
+      pass.images.rgba16 == nullptr && pass.images.radiance == nullptr && pass.hits.size.x % 8 == 0;
   const uint32_t rows =
       divide_rounding_up<uint32_t>(pass.hits.size.y, kTilesPerBlock * Tile::kHeight);
   launch(executor, {tiles_per_row(pass.hits.size), rows, pass.batch.frame_count},
-         ListPatches{pass.hits, bins, pass.batch, patches, pass.images, empty,
-                     bit_cast<uint32_t>(empty.rgba8), keeps_hits,
+         ListPatches{pass.hits,
+                     bins,
+                     pass.batch,
+                     patches,
+                     pass.images,
+                     empty,
+                     {{word, word, word, word}},
+                     in_fours,
+                     keeps_hits,
                      static_cast<int>(rows * Tile::kHeight)});
 }
 

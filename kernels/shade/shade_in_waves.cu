@@ -211,9 +211,12 @@ struct StartSamples {
 struct TraceWave {
   static constexpr int kLanes = 32;
   static constexpr int kBlocksPerMultiprocessor = 28;
+  /// A warp tests triangles once fewer lanes than this are still descending.
+  static constexpr int kFewestDescending = 6;
+  /// It takes new rays once this many lanes have none. Fewer would mix rays from far apart.
+  static constexpr int kFewestIdle = 20;
+
   Wave wave;
-  int kFewestDescending;
-  int kFewestIdle;
 
   SK_HD void operator()(Block<kLanes> block) const {
     block.each_lane([&](int /*lane*/) {
@@ -348,12 +351,10 @@ void shade_in_waves(const Executor& executor, const ShadePass& pass, const Trans
 
   const uint32_t tiles = pass.batch.frame_count * tiles_per_frame(pass.hits.size);
   const uint32_t tracers = blocks_for_a_list(executor) / 2;
-  static const int K1 = getenv("K1") ? atoi(getenv("K1")) : 6,
-                   K2 = getenv("K2") ? atoi(getenv("K2")) : 20;
   for (; wave.first_tile < tiles; wave.first_tile += step) {
     const Grid grid{Tile::kPixels / wave.pixels_per_block, min(step, tiles - wave.first_tile)};
     launch(executor, grid, StartSamples{wave});
-    launch(executor, {tracers}, TraceWave{wave, K1, K2});
+    launch(executor, {tracers}, TraceWave{wave});
     launch(executor, {tracers / 2}, PassHoles{wave, tracers / 2});
     launch(executor, grid, FinishSamples{wave});
   }

@@ -186,7 +186,7 @@ struct ShadePlain {
 
 void shade_plain(const Executor& executor, const ShadePass& pass, const PatchList& patches) {
   // A run has this many patches if the whole frame is covered.
-  static const uint32_t kLongestRun = getenv("RUN") ? atoi(getenv("RUN")) : 64;
+  constexpr uint32_t kLongestRun = 128;
   const ColorImages& images = pass.images;
   const bool only_bytes = images.rgba16 == nullptr && images.radiance == nullptr &&
                           pass.film.tone_curve == ToneMap::kNone;
