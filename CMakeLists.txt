@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Shadekiln VERSION 0.2.0 LANGUAGES CXX)
+project(Shadekiln VERSION 0.3.0 LANGUAGES CXX)
 
 option(SHADEKILN_TESTS "Build the tests" ON)
 option(SHADEKILN_BENCHMARKS "Build the benchmarks" ON)

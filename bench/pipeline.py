@@ -151,7 +151,7 @@ class Workloads:
         baseline = self.bench("^load_baseline")["load_baseline"]["assets_per_second"]
         print(f"  loading alone: {baseline:.1f} assets/s")
 
-        def timed(name: str, *job: object) -> Run:
+        def timed(name: str, *job: object, count: int = count) -> Run:
             run = self.render(*job)
             hours = 800_000 / count * run.seconds / 3600
             print(f"  {name}: {count / run.seconds:.1f} assets/s, {hours:.1f} hours for 800,000")
@@ -161,7 +161,7 @@ class Workloads:
         run = timed("the workload", *self.asset_job(folder))
         self.judge("rate over the baseline's", count / run.seconds / baseline, least=0.7)
         self.judge("peak host memory, in GB", run.host_mib * 2**20 / 1e9, most=8)
-        timed("no job file", folder, "--format", "webdataset")
+        timed("no job file", self.copies_of_helmet(12), "--format", "webdataset", count=12)
         with machine.gpu_held_to(4 * 10**9):
             run = timed("with 4 GB of the card free", *self.asset_job(folder))
         listed = (run.out / "manifest.jsonl").read_bytes().count(b"\n")

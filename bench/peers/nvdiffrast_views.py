@@ -1,13 +1,12 @@
 """Times the workload "views" in Shadekiln and in nvdiffrast on one card, and compares their
 pictures.
 
-Needs PyTorch, Pillow and nvdiffrast installed, and SHADEKILN_TEST_ASSETS set. Exits with 1 if the
-pictures disagree.
+Needs PyTorch, Pillow and nvdiffrast installed, and SHADEKILN_TEST_ASSETS set. Exits with 1 if a
+cell is under ten times nvdiffrast's rate, or within 2/255 of it on under 99.9% of pixels.
 
 nvdiffrast snaps vertices to 1/16 of a pixel and Shadekiln to 1/256, which shows where triangles are
-a tenth of a pixel wide. So each cell is also compared with nvdiffrast at three times the size, at
-the same sample positions. The pictures agree if 99.9% of pixels are within 2/255 in the mean over
-the cells, and in every cell with the finer snapping.
+a tenth of a pixel wide. So both are also compared with nvdiffrast at three times the size, at the
+same sample positions.
 """
 
 import argparse
@@ -169,9 +168,11 @@ def main() -> int:
     ours = time_ours(build / "shadekiln-bench")
 
     print(f"{torch.cuda.get_device_name()}; frames per second; no files written\n")
-    print("| Mesh | Size | Shadekiln | nvdiffrast | Ratio | Within 2/255 | With finer snapping |")
-    print("| --- | --- | --- | --- | --- | --- | --- |")
-    shares, fine_shares = [], []
+    print(
+        "| Mesh | Size | Shadekiln | nvdiffrast | Ratio | Alike | Ours, to finer | Its, to finer |"
+    )
+    print("| --- " * 8 + "|")
+    all_met = True
     with tempfile.TemporaryDirectory() as folder, torch.no_grad():
         bunny = read_triangle_ply(assets / "bunny.ply")
         large = bunny.split_in_four().split_in_four()
@@ -185,18 +186,21 @@ def main() -> int:
             for size in SIZES:
                 out = Path(folder, f"{name}-{size}")
                 images, to_clip, to_eye = render_ours(build / "shadekiln", file, size, out)
-                shares.append(share_alike(images, peer.render(to_clip, to_eye, size)))
-                fine_shares.append(share_alike(images, peer.render(to_clip, to_eye, size, zoom=3)))
+                theirs, finer = (peer.render(to_clip, to_eye, size, zoom) for zoom in (1, 3))
+                pairs = ((images, theirs), (images, finer), (theirs, finer))
+                shares = [share_alike(*pair) for pair in pairs]
                 rate, peer_rate = (
                     ours[f"{name}/{size}"],
                     peer.frames_per_second(to_clip, to_eye, size),
                 )
                 print(
                     f"| {name} | {size}² | {rate:,.0f} | {peer_rate:,.0f} "
-                    f"| {rate / peer_rate:.1f} | {shares[-1]:.3%} | {fine_shares[-1]:.3%} |",
+                    f"| {rate / peer_rate:.1f} |",
+                    *(f"{share:.3%} |" for share in shares),
                     flush=True,
                 )
-    return 0 if min(statistics.mean(shares), *fine_shares) >= 0.999 else 1
+                all_met = all_met and rate >= 10 * peer_rate and shares[0] >= 0.999
+    return 0 if all_met else 1
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 #include "host/base/files.h"
 
+#include <fcntl.h>
 #include <sys/file.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -42,8 +43,14 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::write(std::span<const std::string_view> pieces) {
   std::vector<iovec> rest;
-  for (const std::string_view piece : pieces)
+  off_t bytes = 0;
+  for (const std::string_view piece : pieces) {
     rest.push_back({const_cast<char*>(piece.data()), piece.size()});
+    bytes += std::ssize(piece);
+  }
+  // Only for speed: ext4 then finds room once, and not for every block.
+  fallocate(fileno(stream_.get()), FALLOC_FL_KEEP_SIZE, lseek(fileno(stream_.get()), 0, SEEK_END),
+            bytes);
   for (auto next = rest.begin(); next != rest.end();) {
     ssize_t written = TEMP_FAILURE_RETRY(
         writev(fileno(stream_.get()), &*next,

@@ -1,5 +1,5 @@
 // Renders one batch at a time on a queue of its own. A job runs on a few lanes in turn, so that one
-// batch is prepared and another is written while a third is on the device.
+// batch is prepared and another is written while others are on the device.
 #pragma once
 
 #include "host/base/profile.h"

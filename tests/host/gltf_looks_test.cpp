@@ -71,6 +71,15 @@ TEST_P(GltfLooks, PointsAndLinesAreThinAndUnlit) {
   EXPECT_EQ(lit_in_mode(3, sides_and_middle), "###..");
 }
 
+TEST_P(GltfLooks, AnOcclusionMapIsDecodedOnlyForLightThatItDims) {
+  file.material() = Json::object();
+  file.material()["occlusionTexture"] = file.texture(1, {0, 0, 0, 255});
+  file.root["bufferViews"].back()["byteLength"] = 40;
+  EXPECT_GT(look().radiance({3, 3}).x, 0);
+  for (const char* change : {"lights=[{type: environment}]", "render.bounces=1"})
+    EXPECT_THAT(input_error_of([&] { look(change); }), HasSubstr("image")) << change;
+}
+
 TEST_P(GltfLooks, SamplersTransformsAndUvSets) {
   const auto shifted = [&](int wrap) {
     set_color_texture(file.texture(2, kRedGreenBlueWhite, {{"wrapS", wrap}}));

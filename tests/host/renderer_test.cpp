@@ -59,23 +59,41 @@ lights: [{type: directional, from: [2, 3, 4], irradiance: {each: [2, 3]}}]
   }
 }
 
-TEST_P(Batches, EachKindOfShadingKernelGivesTheSameLight) {
-  const auto under = [&](const std::string& settings, const std::string& more_objects = "") {
+TEST_P(Batches, PlainShadingGivesWhatTheGeneralKernelDoes) {
+  const auto under = [&](const std::string& settings) {
     return render(fmt::format(R"(
 image: {{width: 90, height: 70}}
 render: {{samples: 1, {}}}
 objects:
-  - {{shape: knot, rotate: [20, 30, 0], scale: [-0.8, 0.8, 0.8], material: {{model: pbr, emission: 0}}}}
-  - {{shape: cube, scale: 0.3, material: {{model: oren_nayar}}}}{}
+  - {{shape: knot, rotate: [20, 30, 0], scale: [-0.8, 0.8, 0.8], material: {{model: pbr}}}}
+  - {{shape: cube, scale: 0.3, material: {{model: oren_nayar}}}}
 lights: [{{type: point, position: [2, 3, 4], intensity: 40}}, {{type: directional, from: [-1, 0, 1]}}]
 cameras: [{{azimuth: 10}}])",
-                              settings, more_objects));
+                              settings));
   };
   EXPECT_GE(share_within(under("shadows: false"), under("shadows: false, precision: f64"), 1),
             0.9995);
-  // A catcher that nothing can see sends the scene to the path kernel.
-  const std::string catcher = "\n  - {shape: plane, scale: 0.01, shadow_catcher: true}";
-  EXPECT_EQ(share_within(under("shadows: true"), under("shadows: true", catcher), 1), 1);
+}
+
+TEST_P(Batches, WavesGiveWhatThePathKernelDoesUnderEveryModel) {
+  const auto with = [&](const std::string& more_objects) {
+    return render_all(R"(
+image: {width: 30, height: 20, background: {each: [transparent, environment]}}
+render: {samples: 3}
+lights: [{type: environment, radiance: 0.3}, {type: area, position: [0, 3, 1], look_at: [0, 0, 0], radiance: 5}, {type: point, position: [2, 3, 4], intensity: 9}]
+cameras: [{azimuth: 10}]
+outputs: {rgb: png}
+objects:
+  - {shape: knot, material: {model: {each: all}}}
+  - {shape: cube, scale: 0.3, material: {emission: 2}}
+  - {shape: plane, translate: [0, 0.8, 0], material: {opacity: 0.5}}
+)" + more_objects);
+  };
+  const std::vector<Picture> waves = with("");
+  // A catcher, here hidden in the cube, sends the scene to the path kernel.
+  const std::vector<Picture> paths = with("  - {shape: plane, scale: 0.01, shadow_catcher: true}");
+  for (size_t i = 0; i < waves.size(); ++i)
+    EXPECT_GE(share_within(waves[i], paths.at(i), 1), 0.99) << i;
 }
 
 TEST_P(Batches, SweptImageSettingsEndABatch) {
