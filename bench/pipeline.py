@@ -48,7 +48,7 @@ class Workloads:
         print(f"  {'ok  ' if met else 'MISS'} {what}: {value:.2f} ({target})", flush=True)
 
     def bench(self, pattern: str, **environment: str) -> dict[str, dict[str, Any]]:
-        command = [self.build / "shadekiln-bench", f"--benchmark_filter={pattern}"]
+        command = [str(self.build / "shadekiln-bench"), f"--benchmark_filter={pattern}"]
         output = subprocess.check_output(
             [*command, "--benchmark_format=json"],
             env=os.environ | environment,

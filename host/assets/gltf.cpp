@@ -109,11 +109,13 @@ class GltfReader {
         throw InputError("with its instances it has more than {} triangles", kMaxTriangles);
       for (const glm::dmat4& placement : placements) {
         const auto first = static_cast<uint32_t>(mesh_.positions.size());
-        add_primitive(arrays, strokes ? std::span<const uint32_t>() : list, material,
-                      skinned ? skin(arrays, node["skin"]) : std::vector{placement});
+        const bool has_uvs =
+            add_primitive(arrays, strokes ? std::span<const uint32_t>() : list, material,
+                          skinned ? skin(arrays, node["skin"]) : std::vector{placement});
         for (size_t i = 0; strokes && i < list.size(); i += 2)
           strokes_.push_back({first + list[i], first + list[i + 1],
-                              arrays.contains("NORMAL") ? material : unlit_copy_of(material)});
+                              arrays.contains("NORMAL") ? material : unlit_copy_of(material),
+                              has_uvs});
       }
     }
   }
@@ -195,8 +197,8 @@ class GltfReader {
     return sums;
   }
 
-  /// `transforms` has one for each vertex, or one for all.
-  void add_primitive(const Arrays& arrays, std::span<const uint32_t> triangles, uint32_t material,
+  /// `transforms` has one for each vertex, or one for all. Returns whether it has UVs.
+  bool add_primitive(const Arrays& arrays, std::span<const uint32_t> triangles, uint32_t material,
                      const std::vector<glm::dmat4>& transforms) {
     const auto first = static_cast<uint32_t>(mesh_.positions.size());
     const auto transform_of = [&](size_t vertex) -> const glm::dmat4& {
@@ -232,6 +234,7 @@ class GltfReader {
       }
       mesh_.polygons.push_back({3, material});
     }
+    return has_uvs;
   }
 
   static double finite_or(double value, double fallback) {

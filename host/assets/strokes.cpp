@@ -42,8 +42,7 @@ void add_solid(const Stroke& stroke, double radius, MeshSource& mesh) {
   const auto add_faces = [&](std::string_view corners) {
     for (const char corner : corners) {
       const uint32_t vertex = first + (corner - '0');
-      if (corner != ' ')
-        mesh.corners.push_back({vertex, mesh.uvs.empty() ? Corner::kNone : vertex});
+      if (corner != ' ') mesh.corners.push_back({vertex, stroke.has_uvs ? vertex : Corner::kNone});
     }
     mesh.polygons.insert(mesh.polygons.end(), kTrianglesPerStroke, {3, stroke.material});
   };

@@ -12,6 +12,7 @@ struct Stroke {
   uint32_t from;
   uint32_t to;
   uint32_t material;
+  bool has_uvs;
 };
 
 /// The most triangles that one becomes.

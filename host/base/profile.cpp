@@ -22,7 +22,7 @@ constexpr std::array<Resource, 5> kResources{{
     {"planner", Stage::kPlan, Stage::kLaunch, false,
      "It is one thread, so several processes with --shard would help."},
     {"device", Stage::kVisibility, Stage::kDownload, false,
-     "More GPUs, or fewer samples, lights or pixels, would help."},
+     "A faster device, or fewer samples, lights or pixels, would help."},
     {"file makers", Stage::kMakeFiles, Stage::kMakeFiles, true,
      "A GPU encodes PNG itself, and --format webdataset creates few files."},
     {"writer", Stage::kWrite, Stage::kWrite, false,
@@ -87,8 +87,8 @@ void Profile::count(Stage stage, int change) {
 Json Profile::summary() const {
   const std::scoped_lock lock(mutex_);
   const double seconds = std::max(clock_() - start_, 1e-9);
-  Json summary{{"seconds", seconds}, {"limit", ""}};
-  double busiest = -1;
+  Json summary{{"seconds", seconds}, {"limit", nullptr}};
+  double busiest = 0.25;  // Less than this holds nothing up.
   for (const Resource& resource : kResources) {
     double busy = 0;
     Json stages;
@@ -112,6 +112,8 @@ std::string profile_as_text(const Json& summary) {
     for (const auto& [name, busy] : resource["stages"].items())
       text += fmt::format("{:10.0f}%  {}\n", 100 * busy.get<double>(), name);
   }
+  if (summary["limit"].is_null())
+    return text + "The job was too short, or too idle, for any part to limit it.\n";
   const Resource& limit =
       *std::ranges::find(kResources, summary["limit"].get<std::string>(), &Resource::name);
   return text + fmt::format("The limit: the {}. {}\n", limit.name, limit.advice);

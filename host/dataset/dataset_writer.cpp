@@ -85,11 +85,24 @@ std::function<bool(uint64_t)> DatasetWriter::finished_views(const Variant& varia
   return [this, prefix = job_.key_prefix(variant)](uint64_t view) {
     const auto found = listed_.find(hash_bytes(frame_key(prefix, view)));
     if (found == listed_.end() || tars_) return found != listed_.end();
+    const std::scoped_lock lock(earlier_mutex_);
     const Json entry = earlier_->at(found->second);
     return std::ranges::all_of(entry.at("files"), [&](const Json& file) {
       return fs::exists(shard_.folder / file.get<std::string>());
     });
   };
+}
+
+/// Another build or encoder can give other bytes. The checksum changes first: until the file is
+/// there, the next run makes it again.
+void DatasetWriter::restore(const FrameFile& file, const Json& entry) const {
+  const Manifests::Place place = listed_.at(hash_bytes(entry["key"].get<std::string>()));
+  const std::scoped_lock lock(earlier_mutex_);
+  if (earlier_->at(place).value("scales", Json()) != entry.value("scales", Json()))
+    throw InputError(
+        "{} would not have the scale that the manifest lists; render into a new folder", file.path);
+  earlier_->set_checksum(place, file.name, entry["xxh3"][file.name]);
+  replace_file(shard_.folder / file.path, file.bytes);
 }
 
 DatasetWriter::Record DatasetWriter::write_frame(const FinishedFrame& frame) const {
@@ -116,7 +129,7 @@ DatasetWriter::Record DatasetWriter::write_frame(const FinishedFrame& frame) con
     // A listed frame is here because one of its files was deleted. The user may have edited the
     // others.
     if (!listed) write_file(path, file.bytes);
-    else if (!fs::exists(path)) replace_file(path, file.bytes);
+    else if (!fs::exists(path)) restore(file, entry);
   }
   return {listed ? "" : to_text(entry), {}};
 }

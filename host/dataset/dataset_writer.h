@@ -1,6 +1,7 @@
 // Writes one shard of a dataset.
 #pragma once
 
+#include <mutex>
 #include <unordered_map>
 
 #include "host/dataset/dataset_folder.h"
@@ -33,6 +34,7 @@ class DatasetWriter final : public FrameSink {
   };
 
   void take_over_shard(bool uses_tar);
+  void restore(const FrameFile& file, const Json& entry) const;
   [[nodiscard]] Record write_frame(const FinishedFrame& frame) const;
 
   ShardFiles shard_;
@@ -42,6 +44,7 @@ class DatasetWriter final : public FrameSink {
   std::optional<TarShards> tars_;
   std::unique_ptr<OutputFile> manifest_;  ///< Its lock says that this shard is running.
   std::unique_ptr<Manifests> earlier_;
+  mutable std::mutex earlier_mutex_;
   std::unordered_map<uint64_t, Manifests::Place>
       listed_;  ///< By earlier runs; by the hashes of their keys
   std::map<std::filesystem::path, Json> skipped_;

@@ -54,12 +54,28 @@ void Manifests::for_each(const std::function<void(const Json&, Place)>& visit) c
                     [&](const Json& entry, uint64_t offset) { visit(entry, {shard, offset}); });
 }
 
-Json Manifests::at(Place place) {
+std::string Manifests::line_at(Place place) {
   if (std::exchange(open_shard_, place.shard) != place.shard)
     stream_ = std::ifstream(shards_[place.shard].manifest());
   std::string line;
   std::getline(stream_.seekg(static_cast<std::streamoff>(place.offset)), line);
-  return Json::parse(line);
+  return line;
+}
+
+Json Manifests::at(Place place) { return Json::parse(line_at(place)); }
+
+void Manifests::set_checksum(Place place, const std::string& name, const std::string& checksum) {
+  const std::string line = line_at(place);
+  const Json entry = Json::parse(line);
+  if (!entry.contains("xxh3")) return;
+  const std::string old = entry["xxh3"].value(name, checksum);
+  if (old == checksum || old.size() != checksum.size()) return;
+  const size_t at = line.find(old, line.find(to_text(name), line.rfind("\"xxh3\"")));
+  const std::filesystem::path file = shards_[place.shard].manifest();
+  std::fstream stream(file);
+  stream.seekp(static_cast<std::streamoff>(place.offset + at)) << checksum << std::flush;
+  if (!stream)
+    throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
 }
 
 }  // namespace shadekiln

@@ -48,7 +48,12 @@ class Manifests {
   /// Not for several threads at once.
   Json at(Place place);
 
+  /// Overwrites the checksum of one of an entry's files where it stands.
+  void set_checksum(Place place, const std::string& name, const std::string& checksum);
+
  private:
+  std::string line_at(Place place);
+
   std::vector<ShardFiles> shards_;
   std::ifstream stream_;
   size_t open_shard_ = SIZE_MAX;

@@ -38,8 +38,12 @@ class BlockCache {
     }
     void* block = allocate_(generous);
     const std::scoped_lock lock(mutex_);
-    if (block == nullptr) keep_at_most(0);
-    else sizes_[block] = generous;
+    const size_t size = block == nullptr ? bytes : generous;
+    if (block == nullptr) {
+      keep_at_most(0);
+      block = allocate_(size);
+    }
+    if (block != nullptr) sizes_[block] = size;
     return block;
   }
 

@@ -252,11 +252,15 @@ std::shared_ptr<const MeshBvh> AssetCache::solid(const DeviceMesh& mesh) {
   return find_or_load<MeshBvh>(fmt::format("solid {}", mesh.serial), [&](Storage& storage) {
     const Solid solid = std::apply(make_solid, download(mesh));
     Storage scratch(device_, *queue_);
-    MeshView view{};
-    view.vertices = scratch.upload(solid.vertices);
-    view.triangles = scratch.upload(solid.triangles);
-    view.triangle_count = static_cast<uint32_t>(solid.triangles.size());
-    return build_bvh(view, storage);
+    MeshBvh tree{};
+    finish_with(*queue_, [&] {
+      MeshView view{};
+      view.vertices = scratch.upload(solid.vertices);
+      view.triangles = scratch.upload(solid.triangles);
+      view.triangle_count = static_cast<uint32_t>(solid.triangles.size());
+      tree = build_bvh(view, storage);
+    });
+    return tree;
   });
 }
 

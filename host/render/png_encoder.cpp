@@ -30,9 +30,11 @@ void PngEncoder::download(Device& device, Queue& queue) {
       throw InputError("an image is still over 2 GiB as a PNG file; add --png host");
     bytes = std::max(bytes, extent.offset + extent.size);
   }
-  // A fresh block, because growing one would wait for every queue.
-  if (bytes > host_files_.size())
-    host_files_ = Buffer<char>(device, bytes + bytes / 4, Memory::kHost);
+  // The old block goes first, because growing one would wait for every queue.
+  if (bytes > host_files_.size()) {
+    host_files_ = {};
+    host_files_.reserve(device, bytes, Memory::kHost);
+  }
   queue.copy(host_files_.data(), files_.data(), bytes);
 }
 

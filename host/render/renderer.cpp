@@ -141,8 +141,11 @@ RenderReport Renderer::run(FrameSink& sink, const Selection& selection) {
         run.planner.undo();
         continue;
       }
+      const bool encodes_png = std::ranges::any_of(
+          job_.outputs(), [&](const OutputSpec& output) { return sink.delivery(output).png; });
       if (run.last_batch_size > 0 || !run.planner.skip_next("does not fit in the device's memory"))
-        throw OutOfMemory(fmt::format("even one frame does not fit: {}", error.what()));
+        throw OutOfMemory(fmt::format("even one frame does not fit: {}{}", error.what(),
+                                      encodes_png ? "; --png host needs less" : ""));
       batch_limit_ = limit_before;
       lane_count_ = kLanes;
     }

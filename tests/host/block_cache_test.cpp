@@ -29,7 +29,9 @@ TEST(CachedBlocks, ServeAgainWhenTheyFitAndGoWhenTooManyAreIdle) {
     EXPECT_EQ(live, (std::set{larger, tiny}));
     EXPECT_EQ(cache.take(9000), nullptr);
     EXPECT_TRUE(live.empty());
-    cache.give_back(cache.take(10));
+    void* barely = cache.take(4900);
+    EXPECT_NE(barely, nullptr);
+    cache.give_back(barely);
   }
   EXPECT_TRUE(live.empty());
 }

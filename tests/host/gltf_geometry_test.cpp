@@ -63,6 +63,7 @@ TEST_F(GltfGeometry, StripsFansAndListsWithoutIndices) {
 }
 
 TEST_F(GltfGeometry, PointsAndLinesAreCountedApartFromTriangles) {
+  file.primitive()["attributes"].erase("TEXCOORD_0");
   Json strokes = file.primitive();
   strokes.erase("indices");
   file.root["meshes"][0]["primitives"].push_back(strokes);
@@ -73,6 +74,7 @@ TEST_F(GltfGeometry, PointsAndLinesAreCountedApartFromTriangles) {
     const StrokeSummary parts = load().as_in_file();
     EXPECT_EQ((Counts{parts.points, parts.lines, parts.other_triangles}), counts) << mode;
     EXPECT_EQ(parts.high, Vec3d(1, 1, 0));
+    EXPECT_TRUE(load().tangents.empty());
   }
 }
 

@@ -49,6 +49,11 @@ TEST_F(Profiles, WaitingForAnAssetIsChargedToItsLoaders) {
   EXPECT_EQ(profile.summary()["limit"], "loaders");
 }
 
+TEST_F(Profiles, AnIdleJobHasNoLimit) {
+  now += 1;
+  EXPECT_THAT(profile_as_text(profile.summary()), HasSubstr("too idle"));
+}
+
 using ProfileOption = ProgramTest;
 
 TEST_F(ProfileOption, ChargesTheStagesThatRanAndNoOthers) {
@@ -62,7 +67,7 @@ TEST_F(ProfileOption, ChargesTheStagesThatRanAndNoOthers) {
     EXPECT_GT(device.at(stage), 0) << stage;
   EXPECT_EQ(device.at("labels"), 0);
   EXPECT_GT(resources.at(4)["busy"], 0);
-  EXPECT_THAT(result.err, HasSubstr("The limit: the "));
+  EXPECT_THAT(result.err, HasSubstr("%  device"));
 }
 
 }  // namespace

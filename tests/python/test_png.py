@@ -55,3 +55,17 @@ def test_a_depth_past_a_fixed_scale_stops_the_kernels_too(work):
 
 def test_an_unknown_encoder_is_named(work):
     assert "kernels" in work.render({"objects": [{"shape": "cube"}]}, "--png", "kernel", status=2)
+
+
+def test_a_file_that_the_other_encoder_makes_again_passes_check(work):
+    job = {"image": {"width": 8, "height": 8}, "objects": [{"shape": "cube"}]}
+    job["outputs"] = {"rgb": "png", "depth": "png16", "mask": "png"}
+    work.render(job, "--png", "host")
+    before = work.entries()
+    for name in ("depth", "rgb"):
+        (work / "out" / before[5]["files"][name]).unlink()
+    work.render(job, "--png", "kernels")
+    work.run("check", "out")
+    after = work.entries()
+    assert after[5].pop("xxh3") != before[5].pop("xxh3")
+    assert after == before
