@@ -5,7 +5,7 @@ shadekiln_folder_sources(shadekiln-bench .)
 shadekiln_kernel_sources(shadekiln-bench model_loops.cu)
 target_link_libraries(shadekiln-bench PRIVATE shadekiln_host benchmark::benchmark PkgConfig::packages)
 # So that the baseline's filter is vectorised, which -O2 alone leaves undone.
-set_source_files_properties(png_baseline.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3)
+target_compile_options(shadekiln-bench PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O3>)
 
 # The jobs are compiled in, so that the program runs from any folder.
 set(embedded "#pragma once\n")

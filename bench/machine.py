@@ -26,6 +26,18 @@ def device_mib() -> float:
     return float(subprocess.run(query, capture_output=True, check=True).stdout)
 
 
+def large_file_bytes_per_second(file: Path) -> float:
+    """From one thread, without syncing."""
+    block, blocks = os.urandom(16 << 20), 128
+    start = time.perf_counter()
+    with file.open("wb", buffering=0) as stream:
+        for _ in range(blocks):
+            stream.write(block)
+    seconds = time.perf_counter() - start
+    file.unlink()
+    return blocks * len(block) / seconds
+
+
 def create_files(folder: Path, names: range, size: int) -> None:
     contents = os.urandom(size)
     for name in names:

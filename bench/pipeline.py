@@ -103,6 +103,9 @@ class Workloads:
         run = self.render(*self.bunny, "--views", frames, "--format", "webdataset")
         rate = frames / run.seconds
         print(f"  shards: {rate:,.0f} frames/s, against {baseline:,.0f}; {run.limit}")
+        written = sum(file.stat().st_size for file in run.out.iterdir()) / run.seconds
+        ceiling = machine.large_file_bytes_per_second(self.scratch / "large")
+        print(f"  that is {written / 1e9:.2f} GB/s; one large file takes {ceiling / 1e9:.2f}")
         self.judge("seconds that it ran", run.seconds, least=5)
         self.judge("rate over the baseline's", rate / baseline, least=6)
 

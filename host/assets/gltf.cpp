@@ -103,29 +103,39 @@ class GltfReader {
           skinned ? std::vector<glm::dmat4>(1) : instances(node, to_world);
       const size_t triangles = strokes ? list.size() / 2 * kTrianglesPerStroke : list.size() / 3;
       const size_t added = max(triangles, arrays.at("POSITION").count() / 3) * placements.size();
-      const size_t held = max(mesh_.polygons.size() + strokes_.size() * kTrianglesPerStroke,
-                              mesh_.positions.size() / 3);
-      if (held + added > kMaxTriangles)
-        throw InputError("with its instances it has more than {} triangles", kMaxTriangles);
+      check_room_for(added);
       for (const glm::dmat4& placement : placements) {
         const auto first = static_cast<uint32_t>(mesh_.positions.size());
         const bool has_uvs =
             add_primitive(arrays, strokes ? std::span<const uint32_t>() : list, material,
                           skinned ? skin(arrays, node["skin"]) : std::vector{placement});
-        for (size_t i = 0; strokes && i < list.size(); i += 2)
-          strokes_.push_back({first + list[i], first + list[i + 1],
-                              arrays.contains("NORMAL") ? material : unlit_copy_of(material),
-                              has_uvs});
+        if (strokes)
+          add_strokes_of(list, first,
+                         arrays.contains("NORMAL") ? material : unlit_copy_of(material), has_uvs);
       }
     }
+  }
+
+  void check_room_for(size_t triangles) const {
+    const size_t held = max(mesh_.polygons.size() + strokes_.size() * kTrianglesPerStroke,
+                            mesh_.positions.size() / 3);
+    if (held + triangles > kMaxTriangles)
+      throw InputError("with its instances it has more than {} triangles", kMaxTriangles);
+  }
+
+  void add_strokes_of(std::span<const uint32_t> pairs, uint32_t first, uint32_t material,
+                      bool has_uvs) {
+    for (size_t i = 0; i < pairs.size(); i += 2)
+      strokes_.push_back({first + pairs[i], first + pairs[i + 1], material, has_uvs});
   }
 
   /// For points and lines without normals, which the specification leaves unlit.
   uint32_t unlit_copy_of(uint32_t material) {
     const auto [found, added] = unlit_copies_.try_emplace(material, mesh_.materials.size());
-    if (added)
-      mesh_.materials.emplace_back(MaterialSpec(mesh_.materials[material])).model =
-          &find_model("unlit");
+    if (added) {
+      mesh_.materials.push_back(mesh_.materials[material]);
+      mesh_.materials.back().model = &find_model("unlit");
+    }
     return found->second;
   }
 

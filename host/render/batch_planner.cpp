@@ -99,7 +99,8 @@ void BatchPlanner::read_ahead() {
   }
   tbb::this_task_arena::isolate([&] {
     tbb::parallel_for(size_t{0}, read.size(), [&](size_t i) {
-      read[i].variant = job_.variant(read[i].views.variant, read[i].views.first);
+      read[i].variant =
+          std::make_unique<Variant>(job_.variant(read[i].views.variant, read[i].views.first));
     });
   });
   read_ = std::move(read);
@@ -135,7 +136,7 @@ bool BatchPlanner::seek() {
     }
     if (scene_) return true;
     try {
-      std::optional<Variant> variant = std::exchange(next.variant, std::nullopt);
+      const std::unique_ptr<Variant> variant = std::move(next.variant);
       scene_ = std::make_shared<const Scene>(load_scene(
           variant && !draws_per_frame_ ? std::move(*variant)
                                        : job_.variant(next.views.variant, next.views.first),

@@ -32,8 +32,8 @@ class BatchPlanner {
  private:
   /// A variant whose assets are being loaded.
   struct Upcoming {
-    Selection::Run views;            ///< Those that are left
-    std::optional<Variant> variant;  ///< Until its scene takes it
+    Selection::Run views;              ///< Those that are left
+    std::unique_ptr<Variant> variant;  ///< Until its scene takes it
     std::function<bool(uint64_t)> is_finished;
     std::vector<std::shared_ptr<const void>> loads{};
   };

@@ -38,12 +38,13 @@ SK_HD inline bool bin_triangle(Snapped a, Snapped b, Snapped c, const DepthPlane
         frame * tiles_per_frame(hits.size) + tile.y * tiles_per_row(hits.size) + tile.x;
     const Vec2i corner = tile * Vec2<uint32_t>(Tile::kWidth, Tile::kHeight);
     const int rows =
-        min<int>(box.last.y + 1, corner.y + Tile::kHeight) - max(box.first.y, corner.y);
+        min(box.last.y + 1, corner.y + int{Tile::kHeight}) - max(box.first.y, corner.y);
     const Vec2<int8_t> offset = corner - box.first;
     const uint32_t slot = increment_in_groups(bins.counts, number);
     if (slot < TileBins::kCapacity)
       store(bins.entries + (size_t{number} * TileBins::kCapacity + slot),
-            {plane.triangle, offset.x, offset.y, static_cast<uint8_t>(rows), plane.front});
+            {plane.triangle, offset.x, offset.y, static_cast<uint8_t>(rows),
+             static_cast<uint8_t>(plane.front)});
     else fits = false;
     if (++tile.x > last.x / Tile::kWidth) tile = {first.x / Tile::kWidth, tile.y + 1};
   }

@@ -54,7 +54,7 @@ class TileHits {
 
   static constexpr int kPixelsPerLane = Tile::kPixels / kLanes;
   SK_HD static Vec2i pixel_of(uint32_t lane, int i) {
-    return Vec2i(lane % Tile::kWidth, lane / Tile::kWidth * kPixelsPerLane + i);
+    return {lane % Tile::kWidth, lane / Tile::kWidth * kPixelsPerLane + i};
   }
 
   template <class Visit>

@@ -17,7 +17,7 @@ struct PatchList {
   uint32_t capacity;    ///< Of a frame
 
   SK_HD static Vec2i pixel(uint32_t corner, uint32_t i) {
-    return Vec2i(corner % 65536 + i % 8, corner / 65536 + i / 8);
+    return {corner % 65536 + i % 8, corner / 65536 + i / 8};
   }
 };
 

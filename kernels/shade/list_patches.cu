@@ -32,7 +32,8 @@ struct ListPatches {
   int block_rows;  ///< A block takes tiles this far apart, so that each gets full and empty ones.
 
   SK_HD void operator()(Block<kLanes> block, Shared& shared) const {
-    for (int y = block.index.y * Tile::kHeight; y < hits.size.y; y += block_rows) {
+    for (auto y = static_cast<int>(block.index.y * Tile::kHeight); y < hits.size.y;
+         y += block_rows) {
       const Tile tile{block.index.z, Vec2i(block.index.x * Tile::kWidth, y)};
       const TileHits::Contents contents(tile, hits, bins);
       if (!contents.touched && contents.binned == 0) {
@@ -77,7 +78,7 @@ struct ListPatches {
       const auto place_of = [&](uint32_t patch) { return bit_count(shown & ((1U << patch) - 1)); };
       each_pixel(lane, [&](uint32_t patch, const Vec2i& pixel) {
         if ((shown >> patch & 1U) != 0)
-          triangles[place_of(patch) * PatchList::kPixels] = shared.hits.triangle_at(pixel);
+          triangles[size_t{place_of(patch)} * PatchList::kPixels] = shared.hits.triangle_at(pixel);
       });
       if (lane >= PatchList::kPerTile || (shown >> lane & 1U) == 0) return;
       const Vec2i corner = tile.pixel(lane * PatchList::kPixels);

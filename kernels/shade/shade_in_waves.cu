@@ -87,28 +87,35 @@ struct TraceWave {
   Wave wave;
 
   SK_HD void operator()(Block<kLanes> block) const {
-    block.each_lane([&](int /*lane*/) {
-      const uint32_t count = wave.counters->listed;
-      Traversal::Storage stack;
-      Traversal traversal;
-      constexpr uint32_t kNone = UINT32_MAX;
-      uint32_t taken = kNone;
-      for (bool list_is_empty = count == 0;;) {
-        if (in_many_lanes(traversal.is_done(), list_is_empty ? kLanes : kFewestIdle)) {
-          if (traversal.is_done() && taken < count) wave.record(taken, traversal.nearest());
-          if (list_is_empty) return;
-          if (traversal.is_done() && (taken = atomic_increment(wave.counters->taken)) < count) {
-            const ListedRay ray = load(wave.rays + taken);
-            traversal = Traversal(load(wave.frame_of(ray)).bvh, wave.query_of(ray), stack);
-          }
-          list_is_empty = in_any_lane(taken >= count);
-        }
-        do {
-          if (traversal.is_at_inner_node()) traversal.descend();
-        } while (in_many_lanes(traversal.is_at_inner_node(), kFewestDescending));
-        if (!traversal.is_done() && !traversal.is_at_inner_node()) traversal.pass_leaf();
+    block.each_lane([&](int /*lane*/) { trace_rays(wave.counters->listed); });
+  }
+
+  SK_HD void trace_rays(uint32_t count) const {
+    Traversal::Storage stack;
+    Traversal traversal;
+    uint32_t taken = UINT32_MAX;
+    for (bool list_is_empty = count == 0;;) {
+      if (in_many_lanes(traversal.is_done(), list_is_empty ? kLanes : kFewestIdle)) {
+        if (traversal.is_done() && taken < count) wave.record(taken, traversal.nearest());
+        if (list_is_empty) return;
+        if (traversal.is_done()) taken = take_ray(count, stack, traversal);
+        list_is_empty = in_any_lane(taken >= count);
       }
-    });
+      do {
+        if (traversal.is_at_inner_node()) traversal.descend();
+      } while (in_many_lanes(traversal.is_at_inner_node(), kFewestDescending));
+      if (!traversal.is_done() && !traversal.is_at_inner_node()) traversal.pass_leaf();
+    }
+  }
+
+  /// Returns its position in the list, which is `count` or more if none was left.
+  SK_HD uint32_t take_ray(uint32_t count, Traversal::Storage& stack, Traversal& traversal) const {
+    const uint32_t position = atomic_increment(wave.counters->taken);
+    if (position < count) {
+      const ListedRay ray = load(wave.rays + position);
+      traversal = Traversal(load(wave.frame_of(ray)).bvh, wave.query_of(ray), stack);
+    }
+    return position;
   }
 };
 

@@ -41,7 +41,7 @@ SK_HD inline Vec3f shading_normal(const TrianglePoint& point, const Vec3f& direc
 
 /// Rays whose positions are whole pixels.
 SK_HD inline CameraRays through_pixel_centers(const CameraRays& rays, bool orthographic) {
-  const Ray first = rays.through(Vec2f(kSubpixels / 2), orthographic);
+  const Ray first = rays.through(Vec2f(0.5F * kSubpixels), orthographic);
   return {first.origin, rays.per_x * float{kSubpixels}, rays.per_y * float{kSubpixels},
           first.direction};
 }
@@ -76,7 +76,7 @@ class PixelRun {
   SK_HD void read() {
     if (left_ == 0) return;
     corner_ = load(corners_ + (left_ - 1));
-    triangle_ = load(triangles_ + (left_ - 1) * PatchList::kPixels);
+    triangle_ = load(triangles_ + size_t{left_ - 1} * PatchList::kPixels);
   }
 
   const uint32_t* corners_;
