@@ -4,6 +4,7 @@
 
 #include "kernels/encode/huffman.h"
 #include "kernels/exec/atomics.h"
+#include "kernels/exec/memory.h"
 
 namespace shadekiln {
 

@@ -1,6 +1,7 @@
 // Emissive triangles as a light. They shine from both sides.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/light/light_sampling.h"
 #include "kernels/shade/coverage.h"
 #include "kernels/shade/departure.h"

@@ -1,6 +1,7 @@
 // Looking up and importance-sampling an environment map, in the map's own axes.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/math/cdf.h"
 #include "kernels/math/warp.h"
 #include "kernels/scene/light.h"

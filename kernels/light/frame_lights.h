@@ -1,6 +1,7 @@
 // Draws from one of a frame's lights, whatever its type.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/light/emitters.h"
 #include "kernels/light/light_sampling.h"
 

@@ -1,6 +1,7 @@
 // Adds a small triangle to the lists of the tiles that it reaches.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/raster/small_triangle.h"
 #include "kernels/raster/tile_bins.h"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/exec/launch.h"
+#include "kernels/exec/memory.h"
 #include "kernels/raster/small_triangle.h"
 #include "kernels/raster/tile_bins.h"
 

@@ -1,6 +1,7 @@
 // One cluster of one draw: what a block of the rasteriser works on.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/raster/rasterize.h"
 #include "kernels/raster/screen_vertex.h"
 #include "kernels/shade/coverage.h"

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/exec/launch.h"
+#include "kernels/exec/memory.h"
 #include "kernels/raster/cluster_task.h"
 #include "kernels/raster/large_triangle.h"
 #include "kernels/raster/small_triangle.h"

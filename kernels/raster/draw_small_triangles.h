@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernels/exec/launch.h"
+#include "kernels/exec/memory.h"
 #include "kernels/raster/bin_triangle.h"
 #include "kernels/raster/cluster_task.h"
 #include "kernels/raster/small_triangle.h"

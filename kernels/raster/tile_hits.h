@@ -2,6 +2,7 @@
 // Shared memory has no atomic maximum of 64 bits, so a Hit's two halves lie apart.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/raster/bin_walker.h"
 
 namespace shadekiln {

@@ -2,6 +2,7 @@
 // there for a share of the rays, its opacity.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/math/sobol.h"
 #include "kernels/scene/hit_buffer.h"
 #include "kernels/shade/texture_binding.h"

@@ -1,6 +1,7 @@
 // Light that comes straight from the lights, without shadows.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/shade/reflect.h"
 
 namespace shadekiln {

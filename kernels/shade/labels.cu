@@ -1,4 +1,5 @@
 #include "kernels/exec/launch_pixels.h"
+#include "kernels/exec/memory.h"
 #include "kernels/shade/labels.h"
 #include "kernels/shade/surface.h"
 

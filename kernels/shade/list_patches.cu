@@ -1,5 +1,6 @@
 // Finishes visibility for plain shading: draws the bins, fills in what is empty, and lists the
 // rest.
+#include "kernels/exec/memory.h"
 #include "kernels/raster/tile_hits.h"
 #include "kernels/shade/shade_plain.h"
 

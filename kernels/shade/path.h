@@ -2,6 +2,7 @@
 // samples by multiple importance sampling (Veach 1997), and ended by Russian roulette.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/shade/path_vertex.h"
 #include "kernels/shade/scatter.h"
 #include "kernels/shade/shade.h"

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "kernels/exec/memory.h"
 #include "kernels/shade/path.h"
 #include "kernels/trace/launch_tiles.h"
 

@@ -1,6 +1,7 @@
 // A point where a path meets a surface.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/light/emitters.h"
 #include "kernels/light/frame_lights.h"
 #include "kernels/math/sobol.h"

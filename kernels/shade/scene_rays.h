@@ -2,6 +2,7 @@
 // again, and the common traversal stays light.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/shade/coverage.h"
 #include "kernels/trace/traverse.h"
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "kernels/exec/memory.h"
 #include "kernels/scene/hit_tiles.h"
 #include "kernels/shade/wave.h"
 

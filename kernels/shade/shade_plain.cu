@@ -1,6 +1,7 @@
 // Shades patches in their meshes' own spaces. A lane takes one pixel of each of a run of patches,
 // and looks up its instance, its material and its model only when they change.
 #include "kernels/exec/launch.h"
+#include "kernels/exec/memory.h"
 #include "kernels/models/support/model_list.h"
 #include "kernels/shade/direct_light.h"
 #include "kernels/shade/shade_plain.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/exec/launch.h"
+#include "kernels/exec/memory.h"
 #include "kernels/scene/hit_tiles.h"
 #include "kernels/shade/direct_light.h"
 #include "kernels/shade/shade.h"

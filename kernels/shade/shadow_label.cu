@@ -1,3 +1,4 @@
+#include "kernels/exec/memory.h"
 #include "kernels/shade/labels.h"
 #include "kernels/shade/path_vertex.h"
 #include "kernels/trace/launch_tiles.h"

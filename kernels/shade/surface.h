@@ -1,6 +1,7 @@
 // From a hit to the point that is shaded: its geometry, and its material's values there.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/math/basis.h"
 #include "kernels/scene/hit_buffer.h"
 #include "kernels/shade/texture.h"

@@ -2,6 +2,7 @@
 // stretched footprint.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/scene/texture_view.h"
 
 namespace shadekiln {

@@ -1,6 +1,7 @@
 // Reads a parameter's texture at a point of a triangle.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/shade/texture.h"
 #include "kernels/shade/triangle_point.h"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/scene/batch_view.h"
 
 namespace shadekiln {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/exec/launch.h"
+#include "kernels/exec/memory.h"
 #include "kernels/shade/path.h"
 
 namespace shadekiln {

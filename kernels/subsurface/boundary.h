@@ -1,6 +1,7 @@
 // The smooth dielectric boundary of a solid, as a ray inside meets it.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/models/support/fresnel.h"
 #include "kernels/models/support/medium.h"
 #include "kernels/shade/path_vertex.h"

@@ -2,6 +2,7 @@
 // parts that overlap count once.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/scene/batch_view.h"
 #include "kernels/trace/traverse.h"
 

@@ -1,6 +1,7 @@
 // `texture_diffusion`: reads an object's blurred irradiance map.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/shade/path_vertex.h"
 
 namespace shadekiln {

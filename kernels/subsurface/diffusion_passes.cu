@@ -1,4 +1,5 @@
 #include "kernels/exec/launch_pixels.h"
+#include "kernels/exec/memory.h"
 #include "kernels/shade/path_vertex.h"
 #include "kernels/subsurface/passes.h"
 #include "kernels/trace/launch_tiles.h"

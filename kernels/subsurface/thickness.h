@@ -1,6 +1,7 @@
 // How far light travels inside an object on its way to a point of the surface.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/shade/path_vertex.h"
 #include "kernels/subsurface/crossings.h"
 

@@ -1,4 +1,5 @@
 #include "kernels/exec/launch_pixels.h"
+#include "kernels/exec/memory.h"
 #include "kernels/subsurface/boundary.h"
 #include "kernels/subsurface/passes.h"
 #include "kernels/subsurface/thickness.h"

@@ -1,5 +1,6 @@
 #include "kernels/exec/atomics.h"
 #include "kernels/exec/launch.h"
+#include "kernels/exec/memory.h"
 #include "kernels/math/morton.h"
 #include "kernels/trace/bvh_build.h"
 

@@ -1,3 +1,4 @@
+#include "kernels/exec/memory.h"
 #include "kernels/shade/coverage.h"
 #include "kernels/trace/launch_tiles.h"
 #include "kernels/trace/trace_view.h"

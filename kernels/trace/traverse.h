@@ -1,6 +1,7 @@
 // Finds what a ray hits in a scene.
 #pragma once
 
+#include "kernels/exec/memory.h"
 #include "kernels/trace/intersect.h"
 
 namespace shadekiln {

@@ -34,7 +34,7 @@ TEST_P(Batches, FramesThatShareAViewAreWhatTheyWouldBeAlone) {
     const std::string job =
         fmt::format("image: {{width: 70, height: 50}}\nrender: {}", settings) + R"(
 objects:
-  - {shape: knot, translate: {each: [[0, 0, 0], [0, 0.1, 0]]}, material: {double_sided: {each: [true, false]}}}
+  - {shape: cone, translate: {each: [[0, 0, 0], [0, 0.1, 0]]}, material: {double_sided: {each: [true, false]}}}
   - {shape: plane, translate: [0, 0, 1], rotate: [-90, 0, 0], scale: 0.3, material: {double_sided: {each: [true, false]}}}
 lights: [{type: directional, from: {each: {hemisphere: 2}}}]
 cameras: [{azimuth: 0}, {azimuth: {each: [40, 40.5]}}])";
@@ -44,19 +44,37 @@ cameras: [{azimuth: 0}, {azimuth: {each: [40, 40.5]}}])";
 
 // Frames that share a view are drawn straight to the hit buffer, and a frame alone through bins.
 TEST_P(Batches, BinnedTrianglesGiveTheSameHits) {
-  for (const char* camera : {"{sphere: 5, distance: 2.5}", "{sphere: 2, distance: 40}",
-                             "{elevation: 30, ortho_height: 0.5}"}) {
-    const std::string job = fmt::format("cameras: [{}]", camera) + R"(
-image: {width: 701, height: 523}
-render: {samples: 1, shadows: false}
-objects: [{shape: knot}, {shape: sphere, scale: 0.6}, {shape: cube, scale: 0.45}, {shape: knot, scale: 1.00001, material: {albedo: 0.1}}]
-lights: [{type: directional, from: [2, 3, 4], irradiance: {each: [2, 3]}}]
-)";
-    for (const char* outputs :
-         {"outputs: {radiance: npy}", "outputs: {rgb: png, depth: npy, instance: npy}"})
-      expect_same_bytes(render_all(job + outputs, {.batch = 1}),
-                        render_all(job + outputs, {.batch = 10}));
+  // Triangles from a hundredth of a pixel to past the largest that is binned, a third of them
+  // crowded into a few tiles. Each has a twin at all but the same depth, and its own normal.
+  constexpr int kTriangles = 3600;
+  std::string obj;
+  uint32_t draws = 0;
+  const auto any = [&] { return 2.0 * to_unit_interval(hash(7, draws++)) - 1; };
+  const auto any_point = [&] { return Vec3d{any(), any(), any()}; };
+  for (int i = 0; i < kTriangles; i += 2) {
+    const bool crowded = i % 3 == 0;
+    const Vec3d center = any_point() * (crowded ? 0.05 : 1) + Vec3d(0, 0, crowded ? 1.2 : 0);
+    const double size = i < 8 ? 1 : crowded ? 0.02 : 0.003 * std::pow(40, any());
+    const std::array corners{center + any_point() * size, center + any_point() * size,
+                             center + any_point() * size};
+    for (int twin = 0; twin < 2; ++twin) {
+      const Vec3d normal = any_point();
+      for (const Vec3d& p : corners)
+        obj += fmt::format("v {} {} {}\n", p.x, p.y, p.z + twin * 3e-6 * (i % 5 - 2));
+      obj += fmt::format("vn {} {} {}\nf -3//-1 -2//-1 -1//-1\n", normal.x, normal.y, normal.z);
+    }
   }
+  write("soup.obj", obj);
+  const std::string job = R"(
+image: {width: 203, height: 151}
+render: {samples: 1, shadows: false}
+objects: [{mesh: soup.obj}]
+lights: [{type: directional, from: [2, 3, 4], irradiance: {each: [2, 3]}}]
+cameras: [{azimuth: 5}, {azimuth: 70, distance: 9}, {distance: 0.9, ortho_height: 1.5}]
+)";
+  for (const char* outputs : {"outputs: {radiance: npy}", "outputs: {rgb: png, depth: npy}"})
+    expect_same_bytes(render_all(job + outputs, {.batch = 1}),
+                      render_all(job + outputs, {.batch = 6}));
 }
 
 TEST_P(Batches, PlainShadingGivesWhatTheGeneralKernelDoes) {
@@ -84,7 +102,7 @@ lights: [{type: environment, radiance: 0.3}, {type: area, position: [0, 3, 1], l
 cameras: [{azimuth: 10}]
 outputs: {rgb: png}
 objects:
-  - {shape: knot, material: {model: {each: all}}}
+  - {shape: torus, material: {model: {each: all}}}
   - {shape: cube, scale: 0.3, material: {emission: 2}}
   - {shape: plane, translate: [0, 0.8, 0], material: {opacity: 0.5}}
 )" + more_objects);

@@ -52,6 +52,7 @@ TEST_P(Visibility, NoSampleSlipsBetweenTrianglesOfAnySize) {
   // From inside these, triangles are behind the camera, far beyond the image, large, medium and
   // tiny.
   for (const Picture& picture : render_all(square_image(96, 4) + R"(
+lights: []
 objects: [{shape: {each: [sphere, cube, cone, cylinder]}, scale: [1, 30, 0.5], rotate: [20, 30, 40]}]
 cameras: [{sphere: 5, distance: 0.2, fov_y: {each: [1, 40, 170]}}]
 outputs: {rgb: png})")) {
