@@ -1,6 +1,6 @@
 """Shows that the cost stays flat over 10,000 small assets and over 100,000 tiny frames.
 
-Exits with 1 if the time for each item or the memory for the assets grows by more than its
+Exits with 1 if the time for each item or the memory grows by more than its
 allowance, or if a broken asset is not listed.
 """
 
@@ -75,7 +75,7 @@ def watch(command: list[str], out: Path, on_gpu: bool) -> list[Reading]:
     return readings
 
 
-def is_flat(title: str, readings: list[Reading], frames_per_item: int, in_memory: bool) -> bool:
+def is_flat(title: str, readings: list[Reading], frames_per_item: int) -> bool:
     """Compares memory with its peak over the first tenth, and the rest's halves in time."""
     total = readings[-1].frames
     start, middle, end = (
@@ -97,7 +97,7 @@ def is_flat(title: str, readings: list[Reading], frames_per_item: int, in_memory
     for kind in ("host_mib", "device_mib"):
         level, peak = (max(getattr(r, kind) for r in readings[: last + 1]) for last in (start, end))
         print(f"  {kind}: {level:.0f} after the first tenth, and at most {peak:.0f}")
-        flat = flat and (not in_memory or peak <= level * MEMORY_ALLOWANCE)
+        flat = flat and peak <= level * MEMORY_ALLOWANCE
     return flat
 
 
@@ -114,9 +114,7 @@ def main() -> int:
         broken = write_assets(folder / "assets", 10_000)
         options = [f"--views={VIEWS}", f"--size={128 if on_gpu else 16}", "--set=render.samples=4"]
         command = [*render, str(folder / "assets"), *options, "--format=webdataset"]
-        flat = is_flat(
-            "10,000 assets", watch(command, folder / "out", on_gpu), VIEWS, in_memory=True
-        )
+        flat = is_flat("10,000 assets", watch(command, folder / "out", on_gpu), VIEWS)
         lines = map(json.loads, (folder / "out/skipped.jsonl").read_text().splitlines())
         listed = {Path(line["asset"]).name for line in lines if line["reason"]}
         others = len(listed - broken)
@@ -133,10 +131,7 @@ def main() -> int:
         }
         (folder / "job.json").write_text(json.dumps(job))
         command = [*render, str(folder / "job.json"), "--format=webdataset", "--batch=512"]
-        flat = (
-            is_flat("100,000 frames", watch(command, folder / "tiny", on_gpu), 1, in_memory=False)
-            and flat
-        )
+        flat = is_flat("100,000 frames", watch(command, folder / "tiny", on_gpu), 1) and flat
     return 0 if flat and listed == broken else 1
 
 

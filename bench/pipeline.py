@@ -63,7 +63,7 @@ class Workloads:
         command = [self.build / "shadekiln", "render", *words, "-o", out, "--device", "cuda"]
         start, peak = time.perf_counter(), 0.0
         with tempfile.TemporaryFile("w+") as log:
-            process = subprocess.Popen([*map(str, command), "--profile"], stderr=log)
+            process = subprocess.Popen(list(map(str, command)), stderr=log)
             while process.poll() is None:
                 try:
                     peak = max(peak, machine.resident_mib(process.pid))
@@ -100,7 +100,11 @@ class Workloads:
     def disk(self) -> None:
         baseline, size = self.compare_sizes("bunny", *self.bunny)
         frames = 200_000
-        run = self.render(*self.bunny, "--views", frames, "--format", "webdataset")
+        # The short runs come first, or they would write to pages that the long one had just freed.
+        shards = [*self.bunny, "--format", "webdataset", "--profile"]
+        fixed = self.render(*shards, "--views", 1).seconds
+        tenth = self.render(*shards, "--views", frames // 10)
+        run = self.render(*shards, "--views", frames)
         rate = frames / run.seconds
         print(f"  shards: {rate:,.0f} frames/s, against {baseline:,.0f}; {run.limit}")
         written = sum(file.stat().st_size for file in run.out.iterdir()) / run.seconds
@@ -109,8 +113,6 @@ class Workloads:
         self.judge("seconds that it ran", run.seconds, least=5)
         self.judge("rate over the baseline's", rate / baseline, least=6)
 
-        tenth = self.render(*self.bunny, "--views", frames // 10, "--format", "webdataset")
-        fixed = self.render(*self.bunny, "--views", 1, "--format", "webdataset").seconds
         print(f"  a tenth of it: {tenth.seconds:.2f} s; one frame: {fixed:.2f} s")
         print(f"  host memory: {tenth.host_mib:.0f} MiB, then {run.host_mib:.0f}")
         growth = (run.seconds - fixed) / (tenth.seconds - fixed)
@@ -128,7 +130,7 @@ class Workloads:
             shutil.rmtree(folder)
         closed, synced = map(max, zip(*disk, strict=True))
         os.sync()
-        run = self.render(*self.bunny, "--views", frames)
+        run = self.render(*self.bunny, "--views", frames, "--profile")
         start = time.perf_counter()
         os.sync()
         rate = frames / (run.seconds + time.perf_counter() - start)
@@ -158,12 +160,12 @@ class Workloads:
             run = self.render(*job)
             hours = 800_000 / count * run.seconds / 3600
             print(f"  {name}: {count / run.seconds:.1f} assets/s, {hours:.1f} hours for 800,000")
-            print(f"    {run.limit}")
             return run
 
         run = timed("the workload", *self.asset_job(folder))
         self.judge("rate over the baseline's", count / run.seconds / baseline, least=0.7)
         self.judge("peak host memory, in GB", run.host_mib * 2**20 / 1e9, most=8)
+        print(f"    {timed('with --profile', *self.asset_job(folder), '--profile').limit}")
         timed("no job file", self.copies_of_helmet(12), "--format", "webdataset", count=12)
         with machine.gpu_held_to(4 * 10**9):
             run = timed("with 4 GB of the card free", *self.asset_job(folder))

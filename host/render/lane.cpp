@@ -90,7 +90,7 @@ void Lane::reserve(const PackedBatch& packed, std::span<const Delivery> deliveri
   if (!wants_colors_ || batch_.scenes.front()->shading != Shading::kWaves) return;
   // A GPU needs large waves. Tying them to the batch lets them shrink with it when memory is short.
   const size_t wanted =
-      std::min(2 * sizeof(Hit) * pixels * layers, size_t{device_.is_gpu() ? 384U : 8U} << 20U);
+      std::min(2 * sizeof(Hit) * pixels * layers, size_t{device_.is_gpu() ? 1024U : 8U} << 20U);
   wave_scratch_.reserve(device_, std::max(wanted, wave_bytes_per_tile(layers, packed.most_lights)));
 }
 

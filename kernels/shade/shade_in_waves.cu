@@ -167,6 +167,16 @@ struct FinishSamples {
     });
   }
 
+  /// Where only surfaces are soft lights, most of the models' rays need not be read again.
+  SK_HD static bool can_meet_a_light_in_the_open(const Frame& frame) {
+    for (uint32_t i = 0; i < frame.light_count; ++i) {
+      const Light light = load(frame.lights + i);
+      if (light.type != LightType::kSurfaces && (light.type > LightType::kSpot || light.size > 0))
+        return true;
+    }
+    return false;
+  }
+
   [[nodiscard]] SK_HD PixelSum result_of(const Wave::Sample& sample) const {
     const HitBuffer& hits = wave.pass.hits;
     const Frame* source = wave.pass.batch.frames + sample.frame;
@@ -182,8 +192,9 @@ struct FinishSamples {
       sum += load(wave.lights + (i * wave.capacity + sample.index)).light;
     sum += start.own_light;
     if (start.has_model_ray == 0) return {sum, 1};
-    const ModelRay ray = load(wave.model_rays + sample.index);
     const ModelHit hit = load(wave.model_hits + sample.index);
+    if (hit.instance == kNoInstance && !can_meet_a_light_in_the_open(frame)) return {sum, 1};
+    const ModelRay ray = load(wave.model_rays + sample.index);
     Path path;
     path.begin({ray.ray, {hit.t, hit.instance, hit.triangle, hit.front != 0}}, {0, 0});
     path.absorption = ray.absorption;

@@ -82,6 +82,7 @@ TEST_P(Visibility, CoincidentQuadsOfOppositeWindingShowTheOneThatFacesTheCamera)
   write("back.obj", "v -1 -1 0.3\nv 1 -1 0.1\nv 1 1 -0.3\nv -1 1 -0.1\nf 4 3 2 1\n");
   for (const int side : {16, 100, 400}) {
     const std::string job = square_image(side) + R"(
+lights: [{type: directional, from: [0, 0, 1]}]
 objects: [{mesh: front.obj}, {mesh: back.obj}]
 cameras: [{orbit: 6, azimuth: 10, elevation: 25, distance: 4}, {orbit: 2, azimuth: 40, ortho_height: 3}])";
     const std::vector<Picture> pictures = render_all(job);
