@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(Shadekiln VERSION 0.3.0 LANGUAGES CXX)
+project(Shadekiln VERSION 0.4.0 LANGUAGES CXX)
 
 option(SHADEKILN_TESTS "Build the tests" ON)
 option(SHADEKILN_BENCHMARKS "Build the benchmarks" ON)
+option(SHADEKILN_PYTHON "Build the Python module" OFF)
 option(SHADEKILN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SHADEKILN_WERROR "Treat warnings as errors" OFF)
 
@@ -15,27 +16,17 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(cmake/Cuda.cmake)
+include(cmake/Dependencies.cmake)
 include(cmake/Sources.cmake)
-
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(glm REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(PNG REQUIRED)
-find_package(TBB REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(packages REQUIRED IMPORTED_TARGET 
-  assimp draco libarchive libdeflate libturbojpeg libwebp libxxhash OpenEXR yaml-cpp)
-find_package(meshoptimizer REQUIRED)
-find_path(STB_INCLUDE_DIR stb/stb_image_write.h REQUIRED)
 
 add_library(shadekiln_options INTERFACE)
 # Fusing multiplies into adds is left off so that every kind of CPU gives the same bytes.
-set(host_flags -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno
-    -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+set(host_flags -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno -fno-semantic-interposition
+    -fvisibility-inlines-hidden -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 string(JOIN "," host_flags_for_nvcc ${host_flags})
 # f32 division and square root are within two ULPs on the GPU, at a third of the instructions.
 # Warning 20012 is about the annotations on glm's defaulted constructors.
@@ -59,3 +50,4 @@ if(SHADEKILN_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+include(cmake/Install.cmake)

@@ -1,9 +1,8 @@
-find_package(benchmark REQUIRED)
-
 add_executable(shadekiln-bench)
 shadekiln_folder_sources(shadekiln-bench .)
 shadekiln_kernel_sources(shadekiln-bench model_loops.cu)
-target_link_libraries(shadekiln-bench PRIVATE shadekiln_host benchmark::benchmark PkgConfig::packages)
+target_link_libraries(shadekiln-bench PRIVATE shadekiln_library benchmark::benchmark PkgConfig::packages TBB::tbb)
+add_dependencies(shadekiln-bench shadekiln-loader)
 # So that the baseline's filter is vectorised, which -O2 alone leaves undone.
 target_compile_options(shadekiln-bench PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O3>)
 

@@ -35,25 +35,17 @@ struct Decoder {
 };
 
 void time_loading(benchmark::State& state) {
-  try {
-    const AssetFile helmet{bench_asset("bench/DamagedHelmet/DamagedHelmet.glb")};
-    const int count = 16 * tbb::info::default_concurrency();
-    tbb::enumerable_thread_specific<Decoder> decoders;
-    for ([[maybe_unused]] const auto iteration : state)
-      tbb::parallel_for(0, count, [&](int /*index*/) { decoders.local().load(helmet); });
-    state.counters["assets_per_second"] = {static_cast<double>(count),
-                                           benchmark::Counter::kIsIterationInvariantRate};
-  } catch (const Skipped& reason) {
-    state.SkipWithError(fmt::format("skipped: {}", reason.what()).c_str());
-  }
+  const AssetFile helmet{bench_asset("bench/DamagedHelmet/DamagedHelmet.glb")};
+  const int count = 16 * tbb::info::default_concurrency();
+  tbb::enumerable_thread_specific<Decoder> decoders;
+  for ([[maybe_unused]] const auto iteration : state)
+    tbb::parallel_for(0, count, [&](int /*index*/) { decoders.local().load(helmet); });
+  state.counters["assets_per_second"] = {static_cast<double>(count),
+                                         benchmark::Counter::kIsIterationInvariantRate};
 }
 
 }  // namespace
 
-void register_load_baseline() {
-  benchmark::RegisterBenchmark("load_baseline", time_loading)
-      ->UseRealTime()
-      ->Unit(benchmark::kMillisecond);
-}
+void register_load_baseline() { register_on_host("load_baseline", time_loading); }
 
 }  // namespace shadekiln

@@ -12,22 +12,30 @@ OpenedDevice& bench_device(std::string_view name) {
   return name == "cuda" ? gpu : cpu;
 }
 
+benchmark::internal::Benchmark* register_row(const std::string& name, const HostBenchmark& run) {
+  const auto row = [run](benchmark::State& state) {
+    try {
+      run(state);
+    } catch (const Skipped& reason) {
+      state.SkipWithError(fmt::format("skipped: {}", reason.what()).c_str());
+    }
+  };
+  return benchmark::RegisterBenchmark(name.c_str(), row)->Unit(benchmark::kMillisecond);
+}
+
 }  // namespace
+
+void register_on_host(const std::string& name, const HostBenchmark& run) {
+  register_row(name, run)->UseRealTime();
+}
 
 void register_on_devices(const std::string& name, const DeviceBenchmark& run) {
   for (const std::string_view device : kBenchDevices) {
-    const auto row = [device, run](benchmark::State& state) {
-      try {
-        const OpenedDevice& opened = bench_device(device);
-        if (!opened.why_not_gpu.empty()) throw Skipped(opened.why_not_gpu);
-        run(state, *opened.device);
-      } catch (const Skipped& reason) {
-        state.SkipWithError(fmt::format("skipped: {}", reason.what()).c_str());
-      }
-    };
-    benchmark::RegisterBenchmark(fmt::format("{}/{}", name, device).c_str(), row)
-        ->UseManualTime()
-        ->Unit(benchmark::kMillisecond);
+    register_row(fmt::format("{}/{}", name, device), [device, run](benchmark::State& state) {
+      const OpenedDevice& opened = bench_device(device);
+      if (!opened.why_not_gpu.empty()) throw Skipped(opened.why_not_gpu);
+      run(state, *opened.device);
+    })->UseManualTime();
   }
 }
 
@@ -90,7 +98,7 @@ void time_job(benchmark::State& state, Device& device, const Job& job) {
 
 int main(int argc, char** argv) {
   using shadekiln::bench_device;
-  shadekiln::serve_if_asset_worker(argc, argv);
+
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   try {

@@ -39,10 +39,7 @@ struct Compressor {
 
 void time_baseline(benchmark::State& state) {
   const char* folder = std::getenv("SHADEKILN_BENCH_PNGS");
-  if (folder == nullptr) {
-    state.SkipWithError("skipped: SHADEKILN_BENCH_PNGS is not set");
-    return;
-  }
+  if (folder == nullptr) throw Skipped("SHADEKILN_BENCH_PNGS is not set");
   std::vector<Image> images;
   for (const auto& file : std::filesystem::directory_iterator(folder))
     images.push_back(read_image(file));
@@ -61,10 +58,6 @@ void time_baseline(benchmark::State& state) {
 
 }  // namespace
 
-void register_png_baseline() {
-  benchmark::RegisterBenchmark("png_baseline", time_baseline)
-      ->UseRealTime()
-      ->Unit(benchmark::kMillisecond);
-}
+void register_png_baseline() { register_on_host("png_baseline", time_baseline); }
 
 }  // namespace shadekiln

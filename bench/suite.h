@@ -21,6 +21,10 @@ class Skipped : public std::runtime_error {
 };
 
 using DeviceBenchmark = std::function<void(benchmark::State&, Device&)>;
+using HostBenchmark = std::function<void(benchmark::State&)>;
+
+/// A row that is timed by the wall clock.
+void register_on_host(const std::string& name, const HostBenchmark& run);
 
 /// Registers "NAME/DEVICE" for both devices. Rows report the time that they set themselves. Without
 /// a GPU its rows are listed as skipped.

@@ -1,5 +1,6 @@
 # Finds a CUDA compiler, if one is wanted, and sets SHADEKILN_HAS_CUDA.
 set(SHADEKILN_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO if a toolkit is found")
+option(SHADEKILN_ALL_GPUS "Build machine code for every common GPU, as a wheel needs" OFF)
 set(minimum_cuda 12.4)
 set(SHADEKILN_HAS_CUDA OFF)
 
@@ -16,7 +17,12 @@ if(SHADEKILN_CUDA AND CUDAToolkit_FOUND)
     string(REGEX MATCHALL "[0-9]+\\.[0-9]" capabilities "${capabilities}")
     list(REMOVE_DUPLICATES capabilities)
     string(REPLACE "." "" architectures "${capabilities}")
-    if(NOT architectures)
+    if(SHADEKILN_ALL_GPUS)
+      set(architectures 75 80-real 90-real)
+      if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+        list(APPEND architectures 100-real 120-real)
+      endif()
+    elseif(NOT architectures)
       # Machine code for Ampere, Ada and Hopper; the driver compiles the PTX for any other card.
       set(architectures 75-virtual 80-real 90-real)
     endif()

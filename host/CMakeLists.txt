@@ -1,15 +1,33 @@
-add_library(shadekiln_host STATIC device/device.cpp device/cpu_device.cpp
+add_library(shadekiln_library SHARED device/device.cpp device/cpu_device.cpp
             device/$<IF:$<BOOL:${SHADEKILN_HAS_CUDA}>,cuda_device,no_cuda_device>.cpp)
-shadekiln_folder_sources(shadekiln_host analysis assets base dataset job models render)
-target_compile_definitions(shadekiln_host PUBLIC SHADEKILN_VERSION="${PROJECT_VERSION}")
-target_include_directories(shadekiln_host SYSTEM PUBLIC ${STB_INCLUDE_DIR})
-target_link_libraries(shadekiln_host
-  PUBLIC shadekiln_kernels fmt::fmt nlohmann_json::nlohmann_json TBB::tbb
-  PRIVATE meshoptimizer::meshoptimizer PkgConfig::packages PNG::PNG)
+add_library(Shadekiln::shadekiln ALIAS shadekiln_library)
+set_target_properties(shadekiln_library PROPERTIES
+  OUTPUT_NAME shadekiln EXPORT_NAME shadekiln LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+shadekiln_folder_sources(shadekiln_library analysis assets base dataset job models render stream)
+target_compile_features(shadekiln_library PUBLIC cxx_std_20)
+target_compile_definitions(shadekiln_library PUBLIC SHADEKILN_VERSION="${PROJECT_VERSION}")
+target_include_directories(shadekiln_library SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+target_include_directories(shadekiln_library INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${CMAKE_CURRENT_SOURCE_DIR}/include>"
+  $<INSTALL_INTERFACE:include/shadekiln>)
+target_link_libraries(shadekiln_library
+  PUBLIC fmt::fmt glm::glm nlohmann_json::nlohmann_json $<BUILD_INTERFACE:shadekiln_options>
+  PRIVATE shadekiln_kernels meshoptimizer::meshoptimizer PkgConfig::packages PNG::PNG)
+# Its calls must not go to a like-named function of another library in the process, such as stb's.
+target_link_options(shadekiln_library PRIVATE LINKER:-Bsymbolic-functions)
 # stb is not ours to fix, and shifts signed values into their sign bit.
 set_source_files_properties(base/stb.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-w;-fno-sanitize=undefined")
 
+# The library starts it from its own folder.
+add_executable(shadekiln-loader loader/main.cpp)
+target_link_libraries(shadekiln-loader PRIVATE shadekiln_library)
+
 add_executable(shadekiln)
 shadekiln_folder_sources(shadekiln cli)
-target_link_libraries(shadekiln PRIVATE shadekiln_host CLI11::CLI11)
+target_link_libraries(shadekiln PRIVATE shadekiln_library CLI11::CLI11 TBB::tbb)
+add_dependencies(shadekiln shadekiln-loader)
+
+if(SHADEKILN_PYTHON)
+  add_subdirectory(python)
+endif()

@@ -4,13 +4,15 @@ list(TRANSFORM model_headers REPLACE "(.+)" "#include \"\\1\"\n")
 string(JOIN "" model_includes ${model_headers})
 file(CONFIGURE OUTPUT generated/model_headers.h CONTENT "#pragma once\n${model_includes}")
 
-add_library(shadekiln_kernels STATIC exec/cpu_threads.cpp)
+add_library(shadekiln_kernels OBJECT exec/cpu_threads.cpp)
 shadekiln_kernel_sources(shadekiln_kernels
   encode/png.cu
   encode/quantize.cu
   eval/ggx_forms.cu
   eval/model_kernels.cu
+  eval/rows.cu
   exec/primitives.cu
+  light/find_glow.cu
   raster/rasterize.cu
   scene/hit_tiles.cu
   shade/labels.cu
@@ -29,8 +31,7 @@ shadekiln_kernel_sources(shadekiln_kernels
   trace/trace_view.cu)
 target_include_directories(shadekiln_kernels
   PUBLIC ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(shadekiln_kernels PUBLIC glm::glm shadekiln_options PRIVATE TBB::tbb)
+target_link_libraries(shadekiln_kernels PUBLIC glm::glm shadekiln_options TBB::tbb)
 if(SHADEKILN_HAS_CUDA)
   target_sources(shadekiln_kernels PRIVATE exec/probe.cu)
-  target_link_libraries(shadekiln_kernels PUBLIC CUDA::cudart_static)
 endif()

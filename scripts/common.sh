@@ -28,12 +28,20 @@ install_python_packages() {
   .venv/bin/pip install --quiet --disable-pip-version-check "$@"
 }
 
+# With the cache, a wheel's build reuses what the default one has compiled.
+export CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache
+export CCACHE_BASEDIR=$PWD CCACHE_DEPEND=1
+
+install_build_packages() {
+  local packages
+  mapfile -t packages <cmake/debian-packages.txt
+  install_packages "${packages[@]}" ccache libgmock-dev libgtest-dev
+}
+
+# Takes a preset, and further arguments for CMake.
 configure() {
-  install_packages g++ cmake ninja-build pkg-config libbenchmark-dev libcli11-dev libdeflate-dev \
-    libfmt-dev libglm-dev libgmock-dev libgtest-dev libopenexr-dev libpng-dev libstb-dev libtbb-dev \
-    libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev libarchive-dev libassimp-dev libdraco-dev \
-    libmeshoptimizer-dev libturbojpeg0-dev libwebp-dev
-  cmake --preset "$1" --log-level=NOTICE >/dev/null
+  install_build_packages
+  cmake --preset "$@" --log-level=NOTICE >/dev/null
 }
 
 # Builds a preset: all of it, or the targets that follow its name.

@@ -4,7 +4,8 @@ include(GoogleTest)
 add_executable(shadekiln-tests)
 shadekiln_folder_sources(shadekiln-tests host kernels program support)
 shadekiln_kernel_sources(shadekiln-tests support/test_kernels.cu)
-target_link_libraries(shadekiln-tests PRIVATE shadekiln_host GTest::gmock meshoptimizer::meshoptimizer PkgConfig::packages PNG::PNG)
+target_link_libraries(shadekiln-tests PRIVATE shadekiln_library GTest::gmock_main
+                      meshoptimizer::meshoptimizer PkgConfig::packages PNG::PNG TBB::tbb)
 
 add_dependencies(shadekiln-tests shadekiln)
 gtest_discover_tests(shadekiln-tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}

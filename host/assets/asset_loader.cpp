@@ -3,11 +3,10 @@
 #include <tbb/info.h>
 
 namespace shadekiln {
-namespace {
 
-size_t worker_count() { return tbb::info::default_concurrency(); }
-
-}  // namespace
+size_t AssetLoader::worker_count() const {
+  return limits_.workers > 0 ? limits_.workers : tbb::info::default_concurrency();
+}
 
 const LoadedAsset& AssetLoader::Ticket::get(const std::atomic<bool>* stop) const {
   while (result_.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {

@@ -42,6 +42,7 @@ class AssetLoader {
   bool wants_more();
 
  private:
+  [[nodiscard]] size_t worker_count() const;
   void serve();
 
   AssetLimits limits_;

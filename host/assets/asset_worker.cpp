@@ -1,5 +1,6 @@
 #include "host/assets/asset_worker.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <malloc.h>
 #include <poll.h>
@@ -15,7 +16,12 @@
 namespace shadekiln {
 namespace {
 
-constexpr std::string_view kWorkerArgument = "--serve-assets";
+/// Beside this library. It is found at the start, since the library's name may be relative.
+const std::string kLoaderProgram = [] {
+  Dl_info library{};
+  dladdr(&kLoaderProgram, &library);
+  return std::filesystem::canonical(library.dli_fname).replace_filename("shadekiln-loader");
+}();
 
 struct MessageHeader {
   uint32_t is_refusal;  ///< Its bytes are then the reason.
@@ -73,12 +79,10 @@ size_t resident_mebibytes(pid_t process) {
 
 }  // namespace
 
-void serve_if_asset_worker(int argc, char** argv) {
-  if (argc != 2 || argv[1] != kWorkerArgument) return;
+void serve_assets() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   prctl(PR_SET_DUMPABLE, 0);  // No core file for each broken asset.
-  // The next asset's textures then reuse this one's pages. Fresh ones cost a third as much as
-  // decoding.
+  // The next asset's textures then reuse this one's pages, and cause no page faults.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 192 << 20);
   std::optional<tbb::global_control> thread_limit;
@@ -125,16 +129,14 @@ void AssetWorker::start() {
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 
   std::string name = "shadekiln-loader";
-  std::string argument(kWorkerArgument);
-  const std::array<char*, 3> arguments{name.data(), argument.data(), nullptr};
-  const int status = posix_spawn(&process_, limits_.worker_program.c_str(), &actions, &attributes,
+  const std::array<char*, 2> arguments{name.data(), nullptr};
+  const int status = posix_spawn(&process_, kLoaderProgram.c_str(), &actions, &attributes,
                                  arguments.data(), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (status == 0) return;
   process_ = 0;
-  throw std::system_error(status, std::generic_category(),
-                          "cannot start " + limits_.worker_program.string());
+  throw std::system_error(status, std::generic_category(), "cannot start " + kLoaderProgram);
 }
 
 int AssetWorker::stop() {

@@ -15,8 +15,7 @@ struct AssetLimits {
   double seconds = 300;
   size_t mebibytes = 16384;  ///< Of a worker's resident memory
   bool allow_outside_files = false;
-  /// Any program whose `main` begins with serve_if_asset_worker.
-  std::filesystem::path worker_program = "/proc/self/exe";
+  size_t workers = 0;  ///< How many assets may load at once; 0 is one for each core.
 };
 
 /// Gives the memory that a loaded asset's texels stay in.
@@ -26,8 +25,8 @@ inline std::shared_ptr<char[]> heap_memory(size_t bytes) {
   return std::shared_ptr<char[]>(new char[bytes]);
 }
 
-/// If this process was started as a worker, serves requests and exits.
-void serve_if_asset_worker(int argc, char** argv);
+/// The whole of the program shadekiln-loader: serves the requests that come on stdin.
+[[noreturn]] void serve_assets();
 
 /// The process starts when it is first needed, and again after it has died. It ends with the thread
 /// that started it.

@@ -1,6 +1,8 @@
 #include "host/assets/light_tables.h"
 
+#include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "host/assets/image.h"
 
@@ -59,19 +61,52 @@ EnvironmentImage read_environment(const std::filesystem::path& file) {
 }
 
 AreaImage tabulate_area(const std::vector<Vertex>& vertices, const std::vector<Triangle>& triangles,
-                        uint32_t material) {
+                        uint32_t material, const std::vector<uint8_t>& flags) {
   AreaImage table{};
   std::vector<double> areas;
+  std::vector<Box> boxes;
   for (uint32_t i = 0; i < triangles.size(); ++i) {
-    if (triangles[i].material != material) continue;
-    const Vec3d a = vertices[triangles[i].a].position;
-    areas.push_back(length(cross(Vec3d(vertices[triangles[i].b].position) - a,
-                                 Vec3d(vertices[triangles[i].c].position) - a)) /
-                    2);
+    if (triangles[i].material != material || flags[i] == 0) continue;
+    const Vec3f a = vertices[triangles[i].a].position;
+    const Vec3f b = vertices[triangles[i].b].position;
+    const Vec3f c = vertices[triangles[i].c].position;
+    areas.push_back(length(cross(Vec3d(b) - Vec3d(a), Vec3d(c) - Vec3d(a))) / 2);
+    boxes.push_back(Box{a, a}.joined({b, b}).joined({c, c}));
     table.triangles.push_back(i);
   }
   table.area = append_cdf(areas, table.cdf);
+  table.boxes = enclose_in_few(std::move(boxes));
   return table;
+}
+
+std::vector<Box> enclose_in_few(std::vector<Box> boxes) {
+  if (boxes.size() <= GlowBox::kMost) return boxes;
+  struct Group {
+    std::span<Box> members;
+    Box bounds =
+        std::accumulate(members.begin(), members.end(), members.front(), std::mem_fn(&Box::joined));
+  };
+  // A random ray meets a box in proportion to its area, so the largest is halved.
+  std::vector<Group> groups{{boxes}};
+  while (groups.size() < GlowBox::kMost) {
+    Group& largest = *std::ranges::max_element(groups, {}, [](const Group& group) {
+      return group.members.size() > 1 ? group.bounds.half_area() : -1;
+    });
+    const auto [members, bounds] = largest;
+    const Vec3f size = bounds.high - bounds.low;
+    const int axis = size.x == max_component(size) ? 0 : size.y > size.z ? 1 : 2;
+    const auto upper = std::ranges::partition(members, [&, whole = bounds](const Box& box) {
+      return box.low[axis] + box.high[axis] < whole.low[axis] + whole.high[axis];
+    });
+    const size_t split = upper.empty() || upper.size() == members.size()
+                             ? members.size() / 2
+                             : members.size() - upper.size();
+    largest = {members.first(split)};
+    groups.push_back({members.subspan(split)});
+  }
+  std::vector<Box> few;
+  std::ranges::transform(groups, std::back_inserter(few), &Group::bounds);
+  return few;
 }
 
 }  // namespace shadekiln

@@ -28,9 +28,14 @@ struct AreaImage {
   std::vector<uint32_t> triangles;
   std::vector<float> cdf;
   double area;
+  std::vector<Box> boxes;  ///< A few that hold the triangles
 };
 
+/// Of those triangles of the material whose flag is set.
 AreaImage tabulate_area(const std::vector<Vertex>& vertices, const std::vector<Triangle>& triangles,
-                        uint32_t material);
+                        uint32_t material, const std::vector<uint8_t>& flags);
+
+/// At most GlowBox::kMost boxes that between them hold all of these.
+std::vector<Box> enclose_in_few(std::vector<Box> boxes);
 
 }  // namespace shadekiln

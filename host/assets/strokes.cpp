@@ -22,7 +22,7 @@ struct Reach {
 };
 
 /// A vertex like `original`, moved by `offset`.
-uint32_t add_moved_vertex(MeshSource& mesh, uint32_t original, const Vec3d& offset) {
+void add_moved_vertex(MeshSource& mesh, uint32_t original, const Vec3d& offset) {
   const auto repeat = [&](auto& list) {
     if (!list.empty()) list.push_back(list[original]);
   };
@@ -33,7 +33,6 @@ uint32_t add_moved_vertex(MeshSource& mesh, uint32_t original, const Vec3d& offs
   for (std::vector<Vec2f>& set : mesh.more_uvs) repeat(set);
   mesh.normals.emplace_back(0);
   mesh.tangents.emplace_back(0);
-  return static_cast<uint32_t>(mesh.positions.size() - 1);
 }
 
 void add_solid(const Stroke& stroke, double radius, MeshSource& mesh) {

@@ -62,7 +62,6 @@ ExitStatus run(int argc, char** argv) {
 }  // namespace shadekiln
 
 int main(int argc, char** argv) {
-  shadekiln::serve_if_asset_worker(argc, argv);
   // A file-size limit then fails a write like a full disk does, with a message.
   (void)std::signal(SIGXFSZ, SIG_IGN);
   const auto report = [](const std::exception& error, shadekiln::ExitStatus status) {

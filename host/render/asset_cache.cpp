@@ -9,6 +9,7 @@
 #include "host/assets/solid.h"
 #include "host/assets/tables.h"
 #include "host/assets/uv_atlas.h"
+#include "kernels/light/find_glow.h"
 #include "kernels/shade/mip_levels.h"
 
 namespace shadekiln {
@@ -27,7 +28,7 @@ std::string mesh_key(const ObjectSpec& object) {
                      root.size(), root, object.mesh.path.native());
 }
 
-/// Large assets arrive in pinned memory, from which a GPU takes them five times faster.
+/// Large assets arrive in pinned memory, which a GPU reads without a second copy.
 ReplyMemory memory_for_uploads(Device& device) {
   return [&device](size_t bytes) {
     constexpr size_t kWorthPinning = size_t{4} << 20U;
@@ -289,14 +290,29 @@ std::shared_ptr<const AtlasView> AssetCache::atlas(const DeviceMesh& mesh, int s
                                  });
 }
 
-std::shared_ptr<const AreaTable> AssetCache::area_table(const DeviceMesh& mesh, uint32_t material) {
-  return find_or_load<AreaTable>(
-      fmt::format("area {} {}", mesh.serial, material), [&](Storage& storage) {
-        const auto [vertices, triangles] = download(mesh);
-        const AreaImage table = tabulate_area(vertices, triangles, material);
-        return AreaTable{storage.upload(table.triangles), storage.upload(table.cdf),
-                         static_cast<uint32_t>(table.cdf.size()), static_cast<float>(table.area)};
-      });
+std::vector<uint8_t> AssetCache::flag_glow(const MeshView& mesh, const TextureBinding& emission) {
+  const Buffer<uint8_t> scratch(device_, glow_scratch_bytes(emission.texture));
+  const Buffer<uint8_t> flags(device_, mesh.triangle_count);
+  queue_->clear(scratch.data(), scratch.bytes());
+  find_glow(queue_->executor(), mesh, emission, scratch.data(), flags.data());
+  return flags.download(*queue_);
+}
+
+std::shared_ptr<const GlowingPart> AssetCache::glowing_part(const DeviceMesh& mesh,
+                                                            uint32_t material,
+                                                            const TextureBinding* own_emission) {
+  const std::string key =
+      fmt::format("glow {} {} {}", mesh.serial, material, own_emission != nullptr);
+  return find_or_load<GlowingPart>(key, [&](Storage& storage) {
+    const auto [vertices, triangles] = download(mesh);
+    const AreaImage image =
+        tabulate_area(vertices, triangles, material,
+                      own_emission != nullptr ? flag_glow(mesh.view, *own_emission)
+                                              : std::vector<uint8_t>(triangles.size(), 1));
+    return GlowingPart{{storage.upload(image.triangles), storage.upload(image.cdf),
+                        static_cast<uint32_t>(image.cdf.size()), static_cast<float>(image.area)},
+                       image.boxes};
+  });
 }
 
 std::shared_ptr<const EnvironmentMap> AssetCache::environment(const FileReference& file) {

@@ -11,6 +11,7 @@
 #include "host/device/buffer.h"
 #include "host/render/bvh_builder.h"
 #include "kernels/scene/light.h"
+#include "kernels/scene/material.h"
 #include "kernels/scene/texture_view.h"
 #include "kernels/subsurface/passes.h"
 
@@ -28,6 +29,12 @@ struct DeviceMesh {
   std::vector<DeviceTexture> textures;
   AssetExtras extras;
   uint64_t serial;  ///< Differs for every mesh that the cache ever loads.
+};
+
+/// The triangles of one material that may emit light.
+struct GlowingPart {
+  AreaTable table;
+  std::vector<Box> boxes;  ///< In the mesh's space
 };
 
 using Warn = std::function<void(const std::string&)>;
@@ -53,7 +60,10 @@ class AssetCache {
                                            const ModelArguments& arguments);
 
   std::shared_ptr<const MeshBvh> bvh(const DeviceMesh& mesh);
-  std::shared_ptr<const AreaTable> area_table(const DeviceMesh& mesh, uint32_t material);
+  /// `own_emission` is the texture that the mesh's file gives the material, or null for all of its
+  /// triangles.
+  std::shared_ptr<const GlowingPart> glowing_part(const DeviceMesh& mesh, uint32_t material,
+                                                  const TextureBinding* own_emission);
   std::shared_ptr<const EnvironmentMap> environment(const FileReference& file);
   /// The tree of the mesh as a solid.
   std::shared_ptr<const MeshBvh> solid(const DeviceMesh& mesh);
@@ -82,6 +92,7 @@ class AssetCache {
   std::pair<std::vector<Vertex>, std::vector<Triangle>> download(const DeviceMesh& mesh);
   DeviceMesh upload(const Mesh& mesh, const std::vector<AssetTexture>& textures, Storage& storage);
   TextureView upload(const AssetTexture& texture, Storage& storage);
+  std::vector<uint8_t> flag_glow(const MeshView& mesh, const TextureBinding& emission);
   MeshBvh build_bvh(const MeshView& mesh, Storage& storage);
 
   Device& device_;

@@ -25,7 +25,7 @@ BvhBuilder::Arrays BvhBuilder::reserve(uint32_t leaves) {
 
 NodeRef BvhBuilder::join(Arrays arrays, uint32_t leaves, const Box& bounds, BvhNode* nodes) {
   const Scratch scratch = [&](size_t bytes) {
-    // If this throws, the workspace goes.
+    // Growing may throw, and the queued kernels must be done before their workspace is freed.
     if (bytes > scratch_.size()) queue_.wait();
     return scratch_.reserve(device_, bytes);
   };

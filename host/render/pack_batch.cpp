@@ -41,6 +41,9 @@ Frame stage_scene(const Scene& scene, Staging& staging) {
   frame.light_count = static_cast<uint32_t>(scene.lights.size());
   frame.has_soft_light = std::ranges::any_of(
       scene.lights, [](const SceneLight& light) { return light.spec.is_soft(); });
+  frame.has_soft_light_in_the_open = std::ranges::any_of(scene.lights, [](const SceneLight& light) {
+    return light.spec.is_soft() && light.spec.type != LightType::kSurfaces;
+  });
   frame.has_cutouts = scene.has_cutouts;
   frame.has_single_sided = scene.has_single_sided;
   frame.origin = scene.origin;
@@ -50,6 +53,8 @@ Frame stage_scene(const Scene& scene, Staging& staging) {
   frame.emitters = staging.add(scene.emitters);
   frame.emitter_cdf = staging.add(scene.emitter_cdf);
   frame.emitter_count = static_cast<uint32_t>(scene.emitters.size());
+  frame.glow_boxes = staging.add(scene.glow_boxes);
+  frame.glow_box_count = static_cast<uint32_t>(scene.glow_boxes.size());
   return frame;
 }
 
@@ -59,6 +64,7 @@ size_t staged_bytes(const Batch& batch) {
     bytes += Staging::bytes_for<Instance>(scene->objects.size()) +
              Staging::bytes_for<BvhNode>(scene->top_level.nodes.size()) +
              Staging::bytes_for<BvhInstance>(scene->bvh_instances.size()) +
+             Staging::bytes_for<GlowBox>(scene->glow_boxes.size()) +
              Staging::bytes_for<Emitter>(scene->emitters.size()) +
              Staging::bytes_for<float>(scene->emitters.size());
     for (const SceneObject& object : scene->objects) {

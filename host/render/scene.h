@@ -70,6 +70,7 @@ struct Scene {
   bool maps_follow_camera = false;
   std::vector<Emitter> emitters{};
   std::vector<float> emitter_cdf{};
+  std::vector<GlowBox> glow_boxes{};
   /// Empty if no ray is traced.
   std::vector<BvhInstance> bvh_instances{};
   BvhBuilder::Tree top_level{};

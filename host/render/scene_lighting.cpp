@@ -7,27 +7,47 @@
 namespace shadekiln {
 namespace {
 
+const TextureBinding* emission_texture(const SceneMaterial& material) {
+  const auto found = std::ranges::find(material.bindings, kEmissionSlot, &TextureBinding::slot);
+  return found == material.bindings.end() ? nullptr : &*found;
+}
+
 /// A guess at its mean radiance, which decides only how often it is sampled.
 double emission_of(const SceneMaterial& material) {
-  for (const TextureBinding& binding : material.bindings) {
-    if (binding.slot == kEmissionSlot) return mean(binding.gain) / 4;
-  }
-  return mean(material.material.slots[kEmissionSlot]);
+  const TextureBinding* texture = emission_texture(material);
+  return texture != nullptr ? mean(texture->gain) / 4
+                            : mean(material.material.slots[kEmissionSlot]);
+}
+
+/// With far more room than the tracer's rounding needs.
+Box in_world(const Box& box, const glm::dmat4x3& to_world) {
+  const Vec3d center = to_world * Vec4<double>((Vec3d(box.low) + Vec3d(box.high)) / 2.0, 1);
+  const glm::dmat3 stretch(glm::abs(to_world[0]), glm::abs(to_world[1]), glm::abs(to_world[2]));
+  const Vec3d half = stretch * (Vec3d(box.high) - Vec3d(box.low)) / 2.0 +
+                     16 * kBoxMargin * max_component(stretch * Vec3d(1) + glm::abs(to_world[3]));
+  return {center - half, center + half};
 }
 
 void add_emitters(Scene& scene, AssetCache& assets) {
   std::vector<double> powers;
   std::vector<Material*> materials;
+  std::vector<Box> boxes;
   for (uint32_t instance = 0; instance < scene.objects.size(); ++instance) {
     SceneObject& object = scene.objects[instance];
+    // A job's texture may be placed anew for every frame, so it is not worth searching.
+    const bool is_own =
+        scene.variant.scene.objects[instance].material.find(kEmission.name) == nullptr;
     for (uint32_t index = 0; index < object.materials.size(); ++index) {
       const double radiance = emission_of(object.materials[index]);
-      const auto table = radiance > 0 ? assets.area_table(*object.mesh, index) : nullptr;
-      if (!table || !(table->area > 0)) continue;
-      scene.resources.push_back(table);
-      scene.emitters.push_back({*table, instance});
+      if (!(radiance > 0)) continue;
+      const auto part = assets.glowing_part(
+          *object.mesh, index, is_own ? emission_texture(object.materials[index]) : nullptr);
+      if (!(part->table.area > 0)) continue;
+      scene.resources.push_back(part);
+      scene.emitters.push_back({part->table, instance});
+      for (const Box& box : part->boxes) boxes.push_back(in_world(box, object.to_world));
       materials.push_back(&object.materials[index].material);
-      powers.push_back(radiance * table->area *
+      powers.push_back(radiance * part->table.area *
                        square(std::cbrt(determinant(glm::dmat3(object.to_world)))));
     }
   }
@@ -36,6 +56,7 @@ void add_emitters(Scene& scene, AssetCache& assets) {
     materials[i]->emitter_density =
         max(static_cast<float>(powers[i] / total / scene.emitters[i].table.area), FLT_MIN);
   }
+  for (const Box& box : enclose_in_few(std::move(boxes))) scene.glow_boxes.push_back({box});
   if (!materials.empty()) scene.lights.push_back({{{LightType::kSurfaces}}, {}});
 }
 

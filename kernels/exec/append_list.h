@@ -14,10 +14,4 @@ struct AppendList {
   SK_HD void append(uint32_t entry) const { words[1 + atomic_increment(words[0])] = entry; }
 };
 
-/// Launch it over one index.
-struct EmptyTheList {
-  AppendList list;
-  SK_HD void operator()(size_t /*index*/) const { list.words[0] = 0; }
-};
-
 }  // namespace shadekiln

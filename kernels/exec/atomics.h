@@ -30,15 +30,6 @@ SK_HD inline void set_flag(uint8_t& flag) {
 #endif
 }
 
-/// Returns the value before the increment.
-SK_HD inline uint32_t atomic_increment(uint32_t& counter) {
-#ifdef __CUDA_ARCH__
-  return atomicAdd(&counter, 1);
-#else
-  return std::atomic_ref<uint32_t>(counter).fetch_add(1, std::memory_order_relaxed);
-#endif
-}
-
 /// Returns the value before the addition.
 template <class Word>
 SK_HD inline Word atomic_add(Word& sum, Word value) {
@@ -50,6 +41,8 @@ SK_HD inline Word atomic_add(Word& sum, Word value) {
   return std::atomic_ref<Word>(sum).fetch_add(value, std::memory_order_relaxed);
 #endif
 }
+
+SK_HD inline uint32_t atomic_increment(uint32_t& counter) { return atomic_add(counter, 1U); }
 
 SK_HD inline void atomic_xor(uint32_t& target, uint32_t bits) {
 #ifdef __CUDA_ARCH__

@@ -169,4 +169,16 @@ void launch_each(const Executor& executor, size_t count, const Body& body) {
   launch(executor, {static_cast<uint32_t>(blocks)}, EachIndex<Body>{body, count});
 }
 
+template <class Counters>
+struct Reset {
+  Counters* counters;
+  SK_HD void operator()(size_t /*index*/) const { *counters = {}; }
+};
+
+/// Sets a small value in device memory to zero.
+template <class Counters>
+void launch_reset(const Executor& executor, Counters* counters) {
+  launch_each(executor, 1, Reset<Counters>{counters});
+}
+
 }  // namespace shadekiln

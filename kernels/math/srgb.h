@@ -1,6 +1,7 @@
 // The sRGB transfer function (IEC 61966-2-1).
 #pragma once
 
+#include "kernels/math/quick_exponent.h"
 #include "kernels/math/vector.h"
 
 namespace shadekiln {
@@ -8,10 +9,7 @@ namespace shadekiln {
 /// For a positive base. The GPU's three-instruction form is good to 1e-6 over a colour's range.
 SK_HD inline float color_power(float base, float exponent) {
 #ifdef __CUDA_ARCH__
-  asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(base));
-  base *= exponent;
-  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(base));
-  return base;
+  return quick_exp2(quick_log2(base) * exponent);
 #else
   return std::pow(base, exponent);
 #endif

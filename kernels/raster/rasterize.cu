@@ -30,7 +30,7 @@ void rasterize(const Executor& executor, const DrawGroup& group, const HitBuffer
         divide_rounding_up(8 * blocks_to_fill_device, part.most_clusters * part.draw_count),
         hits.layer_count));
     const Grid clusters{part.most_clusters, part.draw_count, static_cast<uint32_t>(stride)};
-    launch_each(executor, 1, EmptyTheList{deferred});
+    launch_reset(executor, deferred.words);
     const auto draw = [&]<bool OneLayer, class Coverage, bool Bins = false>() {
       launch(executor, clusters,
              DrawSmallTriangles<OneLayer, Coverage, Bins>{part, hits, deferred, stride, bins});

@@ -63,14 +63,17 @@ struct alignas(16) Frame {
   uint32_t instance_count;
   uint32_t light_count;
   bool orthographic;
-  bool has_soft_light;  ///< A ray that a model draws could meet a light.
-  bool has_cutouts;     ///< Some material is not opaque.
+  bool has_soft_light;              ///< A ray that a model draws could meet a light.
+  bool has_soft_light_in_the_open;  ///< It could do so without meeting a surface.
+  bool has_cutouts;                 ///< Some material is not opaque.
   bool has_single_sided;
   uint32_t seed;
   uint32_t emitter_count;
   SceneBvh bvh;  ///< Set only if the batch traces rays.
   const Emitter* emitters;
   const float* emitter_cdf;
+  const GlowBox* glow_boxes;
+  uint32_t glow_box_count;
   const Interior* interiors;  ///< One for each instance, if anything looks inside one.
   glm::mat3 camera_axes;      ///< Right, up, and towards the viewer
   Vec3f origin;               ///< Of the frame's space, in the job's world

@@ -92,7 +92,7 @@ struct CopyTile {
 }  // namespace
 
 void list_touched_tiles(const Executor& executor, const HitBuffer& hits, uint32_t frame_count) {
-  launch_each(executor, 1, EmptyTheList{hits.touched_list});
+  launch_reset(executor, hits.touched_list.words);
   launch_each(executor, size_t{frame_count} * tiles_per_frame(hits.size), ListTile{hits});
 }
 

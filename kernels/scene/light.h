@@ -2,6 +2,7 @@
 // environment.
 #pragma once
 
+#include "kernels/scene/bvh_view.h"
 #include "kernels/scene/texture_view.h"
 
 namespace shadekiln {
@@ -36,6 +37,12 @@ struct Emitter {
   uint32_t instance;
 };
 
+/// A few of these hold all of a scene's emissive triangles.
+struct alignas(16) GlowBox {
+  static constexpr size_t kMost = 32;
+  Box box;
+};
+
 /// A directional or point light of no size, in the space of an evenly scaled object.
 struct alignas(16) ObjectLight {
   Vec3f place;
@@ -54,6 +61,9 @@ struct alignas(16) Light {
   float inner_cosine;  ///< A spot fades between these.
   float outer_cosine;
   EnvironmentMap map;
+
+  /// It comes from one direction, so no ray that a model draws can meet it.
+  [[nodiscard]] SK_HD bool is_hard() const { return type <= LightType::kSpot && size == 0; }
 };
 
 }  // namespace shadekiln

@@ -101,7 +101,7 @@ struct Path {
     const Surface& surface = vertex.surface;
     const Light source = load(frame->lights + index);
     Vec2f u(0);
-    if (source.type <= LightType::kSpot && source.size == 0) sampler.skip_2d();
+    if (source.is_hard()) sampler.skip_2d();
     else u = sampler.next_2d();
     const Arrival arrival =
         sample_frame_light(frame, index, surface.position, surface.basis.normal, u);

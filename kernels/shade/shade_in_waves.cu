@@ -12,12 +12,6 @@ namespace shadekiln {
 
 namespace {
 
-struct ResetCounters {
-  Wave::Counters* counters;
-
-  SK_HD void operator()(size_t /*index*/) const { *counters = {}; }
-};
-
 struct StartSamples {
   static constexpr int kLanes = Wave::kLanes;
   static constexpr int kBlocksPerMultiprocessor = 2;
@@ -67,12 +61,23 @@ struct StartSamples {
     const bool drew =
         path.draw_ray(source, wave.transport, vertex, here, true,
                       [&](const RayQuery& query, const RayChoice& choice) {
+                        if (!may_meet_a_light(frame, query.ray)) return false;
                         list(query, ListedRay::kFromModel);
                         store(wave.model_rays + sample.index, {query.ray, choice, path.absorption});
                         store(wave.model_hits + sample.index, {from, kNoInstance, 0, 0});
                         return true;
                       });
     store(wave.starts + sample.index, {own_light, drew ? 1U : 0U});
+  }
+
+  /// With no bounces, a model's ray is traced only for the light that it meets.
+  SK_HD static bool may_meet_a_light(const Frame& frame, const Ray& ray) {
+    if (frame.has_soft_light_in_the_open) return true;
+    const BoxRay prepared(ray);
+    float nearest = HUGE_VALF;
+    for (uint32_t i = 0; i < frame.glow_box_count; ++i)
+      nearest = min(nearest, prepared.entry(load(frame.glow_boxes + i).box, 0, FLT_MAX));
+    return nearest < HUGE_VALF;
   }
 };
 
@@ -167,16 +172,6 @@ struct FinishSamples {
     });
   }
 
-  /// Where only surfaces are soft lights, most of the models' rays need not be read again.
-  SK_HD static bool can_meet_a_light_in_the_open(const Frame& frame) {
-    for (uint32_t i = 0; i < frame.light_count; ++i) {
-      const Light light = load(frame.lights + i);
-      if (light.type != LightType::kSurfaces && (light.type > LightType::kSpot || light.size > 0))
-        return true;
-    }
-    return false;
-  }
-
   [[nodiscard]] SK_HD PixelSum result_of(const Wave::Sample& sample) const {
     const HitBuffer& hits = wave.pass.hits;
     const Frame* source = wave.pass.batch.frames + sample.frame;
@@ -193,7 +188,7 @@ struct FinishSamples {
     sum += start.own_light;
     if (start.has_model_ray == 0) return {sum, 1};
     const ModelHit hit = load(wave.model_hits + sample.index);
-    if (hit.instance == kNoInstance && !can_meet_a_light_in_the_open(frame)) return {sum, 1};
+    if (hit.instance == kNoInstance && !frame.has_soft_light_in_the_open) return {sum, 1};
     const ModelRay ray = load(wave.model_rays + sample.index);
     Path path;
     path.begin({ray.ray, {hit.t, hit.instance, hit.triangle, hit.front != 0}}, {0, 0});
@@ -234,7 +229,7 @@ void shade_in_waves(const Executor& executor, const ShadePass& pass, const Trans
   take(wave.doubtful, size_t{capacity} * (most_lights + 1));
   take(wave.frame_of_tile, step);
   take(wave.counters, 1);
-  launch_each(executor, 1, ResetCounters{wave.counters});
+  launch_reset(executor, wave.counters);
 
   const uint32_t tiles = pass.batch.frame_count * tiles_per_frame(pass.hits.size);
   const uint32_t tracers = blocks_for_a_list(executor) / 2;

@@ -13,14 +13,17 @@ struct SampleSpread {
   Vec2f along_y{0};
 };
 
+/// `vertex` is the mesh's at `index`.
+SK_HD inline Vec2f uv_of(const MeshView& mesh, int uv_set, const Vertex& vertex, uint32_t index) {
+  return uv_set == 0 ? Vec2f(vertex.u, vertex.v)
+                     : mesh.more_uvs[static_cast<size_t>(uv_set - 1) * mesh.vertex_count + index];
+}
+
 SK_HD inline Vec4f read_texel(const TextureBinding* source, const TrianglePoint& point,
                               const SampleSpread& spread) {
   const TextureBinding binding = load(source);
-  const MeshView& mesh = point.instance.mesh;
   const auto uv_at = [&](const Vertex& vertex, uint32_t index) {
-    return binding.uv_set == 0
-               ? Vec2f(vertex.u, vertex.v)
-               : mesh.more_uvs[static_cast<size_t>(binding.uv_set - 1) * mesh.vertex_count + index];
+    return uv_of(point.instance.mesh, binding.uv_set, vertex, index);
   };
   const Vec2f at_a = uv_at(point.a, point.triangle.a);
   const glm::mat2 per_weight(uv_at(point.b, point.triangle.b) - at_a,

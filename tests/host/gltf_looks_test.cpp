@@ -221,6 +221,66 @@ TEST_P(GltfLooks, EmissionOcclusionAndSpecularGlossiness) {
   EXPECT_NEAR(picture.at<float>(Output::kRoughnessMap, {6, 4}), 0.2, 0.01);
 }
 
+TEST_P(GltfLooks, DarkTrianglesOfAnEmissionMapAreLeftOutAndNoLightIsLost) {
+  // A sheet of 16 x 16 squares, with a few glowing patches: two of them at the image's edges.
+  std::vector<float> positions;
+  std::vector<float> uvs;
+  for (int i = 0; i < 16 * 16 * 6; ++i) {
+    const Vec2f at =
+        Vec2f(i / 6 % 16 + (0b010110 >> i % 6 & 1), i / 96 + (0b110100 >> i % 6 & 1)) / 16.0F;
+    positions.insert(positions.end(), {2 * at.x - 1, 1, 2 * at.y - 1});
+    uvs.insert(uvs.end(), {at.x * 1.3F - 0.2F, at.y * 1.1F});
+  }
+  std::vector<uint8_t> texels(size_t{4} * 100 * 100, 0);
+  for (const int corner : {0, 2095, 4748, 7208}) {
+    for (int i = 0; i < 25; ++i) texels[4 * (corner + i / 5 * 100 + i % 5) + corner % 3] = 255;
+  }
+  file.primitive().erase("indices");
+  file.set("POSITION", file.floats("VEC3", positions));
+  file.set("TEXCOORD_0", file.floats("VEC2", uvs));
+  file.material() = Json::parse(R"({"emissiveFactor": [1, 1, 1], "doubleSided": true})");
+  const auto floor_under = [&](int bounces) {
+    write("a.gltf", file.gltf());
+    return render(square_image(16, 1024, fmt::format("bounces: {}", bounces)) + R"(lights: []
+cameras: [{position: [0, 0.5, 0], look_at: [0, 0, 0], up: [0, 0, 1], ortho_height: 2}]
+outputs: {radiance: npy}
+objects: [{shape: plane, material: {albedo: 1}}, {mesh: a.gltf, material: {model: lambert, albedo: 0}}])")
+        .mean_radiance();
+  };
+  for (const int wrap : {10497, 33071, 33648}) {
+    file.material()["emissiveTexture"] =
+        file.texture(100, texels, {{"wrapS", wrap}, {"wrapT", wrap}});
+    // Each of the sheet's points lights the floor by its form factor to that square.
+    const auto texel_of = [&](double coordinate) {
+      const double folded = wrap == 10497   ? coordinate - std::floor(coordinate)
+                            : wrap == 33071 ? coordinate
+                                            : 1 - std::abs(1 - std::abs(coordinate));
+      return clamp(static_cast<int>(folded * 100), 0, 99);
+    };
+    const auto to_corner = [](double x, double y) {
+      return (x / std::hypot(1, x) * std::atan(y / std::hypot(1, x)) +
+              y / std::hypot(1, y) * std::atan(x / std::hypot(1, y))) /
+             (2 * kPi);
+    };
+    constexpr int kAcross = 260;
+    constexpr int kDown = 220;
+    Vec3d expected(0);
+    for (int i = 0; i < kAcross * kDown; ++i) {
+      const int row = i / kAcross;
+      const Vec2d at((i % kAcross + 0.5) / kAcross, (row + 0.5) / kDown);
+      const uint8_t* texel =
+          &texels[size_t{4} * (texel_of(at.y * 1.1) * 100 + texel_of(at.x * 1.3 - 0.2))];
+      for (const double x : {2 * at.x, 2 - 2 * at.x}) {
+        for (const double y : {2 * at.y, 2 - 2 * at.y})
+          expected +=
+              Vec3d(texel[0], texel[1], texel[2]) * (to_corner(x, y) / 255 / kAcross / kDown);
+      }
+    }
+    for (const int bounces : {0, 1})
+      EXPECT_TRUE(is_near(floor_under(bounces), expected, 0, 0.05)) << wrap << " " << bounces;
+  }
+}
+
 TEST_P(GltfLooks, TransmissionBecomesGlassThatAbsorbsAlikeAtAnyScale) {
   file.material() = Json::parse(
       R"({"pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0, "baseColorFactor": [1, 1, 0.5, 1]}, "extensions": {

@@ -114,6 +114,26 @@ objects:
     EXPECT_GE(share_within(waves[i], paths.at(i), 1), 0.99) << i;
 }
 
+TEST_P(Batches, WavesSkipNoRayThatWouldMeetAGlowingSurface) {
+  const auto with = [&](const std::string& more_objects) {
+    return render(R"(
+image: {width: 48, height: 48}
+lights: []
+cameras: [{azimuth: 10, elevation: 30}]
+outputs: {rgb: png}
+objects:
+  - {shape: plane, scale: 3, translate: [0, -0.6, 0], material: {model: pbr, metallic: 1, roughness: 0.1}}
+  - {shape: knot, scale: [0.5, 0.2, 0.4], rotate: [20, 30, 40], material: {emission: 2}}
+  - {shape: cube, scale: 0.1, translate: [0.6, 0, 0], material: {emission: 2}}
+)" + more_objects);
+  };
+  EXPECT_GE(
+      share_within(
+          with(""),
+          with("  - {shape: plane, scale: 0.01, translate: [0.6, 0, 0], shadow_catcher: true}"), 1),
+      0.995);
+}
+
 TEST_P(Batches, SweptImageSettingsEndABatch) {
   const auto pictures = render_all(
       "image: {width: {each: [8, 16]}, height: 4}\nobjects: [{shape: cube}]\ncameras: [{orbit: "

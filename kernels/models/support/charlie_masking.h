@@ -7,6 +7,7 @@
 
 #include <cmath>
 
+#include "kernels/math/quick_exponent.h"
 #include "kernels/math/scalar.h"
 
 namespace shadekiln {
@@ -28,7 +29,7 @@ class CharlieMasking {
     const Sum near = log2_of_fit(min(mu, T(1) - mu));
     const Sum far{T(2) * at_half_.rounded - near.rounded, T(2) * at_half_.rest - near.rest};
     const Sum exponent = mu < T(0.5) ? near : far;
-    return power_of_two(exponent.rounded) * power_of_two(exponent.rest);
+    return quick_exp2(exponent.rounded) * quick_exp2(exponent.rest);
   }
 
  private:
@@ -56,9 +57,9 @@ class CharlieMasking {
     const auto octaves = static_cast<T>(exponent);
     const T whole = std::rint(c_.rounded * octaves);
     const T part = std::fma(c_.rounded, octaves, -whole) +
-                   std::fma(c_.rest, octaves, c_.rounded * log2_near_one(fraction));
+                   std::fma(c_.rest, octaves, c_.rounded * quick_log2(fraction));
     const T growth = small_expm1(std::fma(part, T(1 / kLog2E), b_.rest * reciprocal(b_.rounded)));
-    const T scale = b_.rounded * power_of_two(whole);
+    const T scale = b_.rounded * quick_exp2(whole);
 
     const T base = T(1) + scale;
     const T divisor = std::fma(scale, growth, base);
@@ -69,28 +70,6 @@ class CharlieMasking {
     const T remainder =
         std::fma(-quotient, divisor, a_.rounded) + std::fma(-quotient, divisor_rest, a_.rest);
     return {quotient - T(kShift), std::fma(remainder, inverse, std::fma(d_, x, e_))};
-  }
-
-  /// For x from 1/2 to 1, where the GPU's one instruction is within 2⁻²².
-  SK_HD static T log2_near_one(T x) {
-#ifdef __CUDA_ARCH__
-    if constexpr (std::same_as<T, float>) asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
-    else x = std::log2(x);
-    return x;
-#else
-    return std::log2(x);
-#endif
-  }
-
-  /// For a normal result.
-  SK_HD static T power_of_two(T x) {
-#ifdef __CUDA_ARCH__
-    if constexpr (std::same_as<T, float>) asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
-    else x = std::exp2(x);
-    return x;
-#else
-    return std::exp2(x);
-#endif
   }
 
   /// For |x| up to 1/2, where eight terms of the series are within 10⁻⁸.
