@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
-project(Shadekiln VERSION 0.4.0 LANGUAGES CXX)
+file(STRINGS pyproject.toml version REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(Shadekiln VERSION ${version} LANGUAGES CXX)
 
 option(SHADEKILN_TESTS "Build the tests" ON)
 option(SHADEKILN_BENCHMARKS "Build the benchmarks" ON)

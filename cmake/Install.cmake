@@ -11,7 +11,8 @@ if(SHADEKILN_BENCHMARKS)
   install(TARGETS shadekiln-bench DESTINATION bin COMPONENT programs)
 endif()
 
-install(DIRECTORY host kernels host/include/ DESTINATION include/shadekiln COMPONENT development
+install(FILES host/include/shadekiln.h DESTINATION include/shadekiln COMPONENT development)
+install(DIRECTORY host kernels DESTINATION include/shadekiln COMPONENT development
         FILES_MATCHING PATTERN *.h REGEX "/host/(cli|include|loader|python)$" EXCLUDE)
 install(EXPORT targets NAMESPACE Shadekiln:: FILE ShadekilnTargets.cmake
         DESTINATION lib/cmake/Shadekiln COMPONENT development)

@@ -10,3 +10,7 @@ target_link_libraries(shadekiln-tests PRIVATE shadekiln_library GTest::gmock_mai
 add_dependencies(shadekiln-tests shadekiln)
 gtest_discover_tests(shadekiln-tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                      DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+# The Python tests build it against an installed copy. This is for the linter.
+add_executable(render-a-frame EXCLUDE_FROM_ALL ../docs/examples/cmake/main.cpp)
+target_link_libraries(render-a-frame PRIVATE Shadekiln::shadekiln)

@@ -208,6 +208,19 @@ Image read_image(const std::filesystem::path& file) {
   return decode_image(file, read_file(file, INT_MAX));
 }
 
+Image image_of(const FileReference& file) {
+  if (file.mesh) throw InputError("a mesh is given where an image is needed");
+  return file.image ? *file.image : file.read_with(read_image);
+}
+
+void check_image(const std::filesystem::path& name, const Image& image) {
+  check_size(name, image.size.x, image.size.y);
+  if (image.bytes.size() != byte_count(image))
+    throw InputError("{} has {} bytes, and its size needs {}", name.string(), image.bytes.size(),
+                     byte_count(image));
+  check_finite(name, image);
+}
+
 Image decode_image(const std::filesystem::path& file, const std::string& bytes) {
   if (bytes.starts_with("\xff\xd8")) return read_jpeg(file, bytes);
   if (bytes.starts_with("RIFF")) return read_webp(file, bytes);

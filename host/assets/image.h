@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 
+#include "host/job/input_files.h"
 #include "kernels/scene/texture_view.h"
 
 namespace shadekiln {
@@ -21,6 +22,10 @@ struct Image {
 
 /// PNG, JPEG, WebP, BMP, TGA, Radiance HDR or OpenEXR. Every texel is finite. Throws InputError.
 Image read_image(const std::filesystem::path& file);
+/// From the file, or from memory if it was given so.
+Image image_of(const FileReference& file);
+/// Throws InputError unless it is one that could have been read.
+void check_image(const std::filesystem::path& name, const Image& image);
 /// `file` is only for messages.
 Image decode_image(const std::filesystem::path& file, const std::string& bytes);
 

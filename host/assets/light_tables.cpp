@@ -19,8 +19,7 @@ double append_cdf(const std::vector<double>& weights, std::vector<float>& cdf) {
   return total;
 }
 
-EnvironmentImage read_environment(const std::filesystem::path& file) {
-  const Image image = read_image(file);
+EnvironmentImage tabulate_environment(const Image& image) {
   const Vec2i size = image.size;
   EnvironmentImage map{size, {}, {}, {}, 0};
   for (int i = 0; i < size.x * size.y; ++i) {

@@ -1,9 +1,9 @@
 // The tables from which environment maps and emissive meshes are importance-sampled.
 #pragma once
 
-#include <filesystem>
 #include <vector>
 
+#include "host/assets/image.h"
 #include "kernels/scene/light.h"
 #include "kernels/scene/mesh_view.h"
 
@@ -21,8 +21,7 @@ struct EnvironmentImage {
   size_t negative_texels;  ///< Lossy codecs and resampling leave these. They are set to 0.
 };
 
-/// Throws InputError.
-EnvironmentImage read_environment(const std::filesystem::path& file);
+EnvironmentImage tabulate_environment(const Image& image);
 
 struct AreaImage {
   std::vector<uint32_t> triangles;

@@ -8,7 +8,7 @@ Image decode_texture(const TextureSpec& texture, const AssetFile& asset,
                      const std::vector<SourceImage>& images) {
   if (!texture.image) {
     asset.check(texture.file.path);
-    return texture.file.read_with(read_image);
+    return image_of(texture.file);
   }
   const SourceImage& image = images.at(*texture.image);
   return image.decoded ? *image.decoded : decode_image(image.name, image.encoded);

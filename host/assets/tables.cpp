@@ -18,7 +18,7 @@ TableImage bake_table(const ModelEntry& model, const ModelArguments& arguments) 
 }
 
 TableImage read_table(const TextureSpec& image) {
-  const Image file = image.file.read_with(read_image);
+  const Image file = image_of(image.file);
   TableImage result{{}, {nullptr, file.size.x, file.size.y, 0}};
   const bool srgb = image.srgb.value_or(false) && file.type != TexelType::kFloat;
   for (int row = 0; row < file.size.y; ++row) {

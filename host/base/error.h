@@ -19,6 +19,12 @@ class InputError : public std::runtime_error {
       : std::runtime_error(fmt::format(format, std::forward<Arguments>(arguments)...)) {}
 };
 
+/// Another process holds what is needed, and may let it go.
+class Busy : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// The user asked for the work to stop.
 class Stopped : public std::runtime_error {
  public:

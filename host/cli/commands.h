@@ -23,7 +23,7 @@ void add_gallery_command(CLI::App& app);
 
 void add_asset_options(CLI::App& command, AssetLimits& limits);
 
-void add_device_option(CLI::App& command, std::string& request);
+void add_device_option(CLI::App& command, std::string& request, const std::string& more_help = "");
 /// Opens the device, and says on stderr which it is.
 std::unique_ptr<Device> open_and_announce(const std::string& request);
 

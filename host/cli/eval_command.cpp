@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include "host/analysis/model_rows.h"
 #include "host/analysis/model_runner.h"
 #include "host/analysis/model_setup.h"
 #include "host/base/files.h"
@@ -21,18 +22,29 @@ struct EvalArguments {
   std::string precision = "f64";
 };
 
-/// A vector that is already of unit length at this precision is left alone, so that what `verify`
-/// prints gives the same result again.
-Vec3d as_direction(const Vec3d& v, Precision precision, std::string_view what) {
-  if (any(isnan(v)) || any(isinf(v))) throw InputError("{} has a NaN or an infinity", what);
-  if (v == Vec3d(0)) throw InputError("{} is zero, which is not a direction", what);
-  const double rounding = std::array{0x1p-51, 0x1p-22, 0x1p-9}[static_cast<size_t>(precision)];
-  const bool settled = std::abs(length(v) - 1) <= rounding && round_to(precision, v) == v;
-  return settled ? v : unit(v / max_magnitude(v));
+Vec3d as_direction(const Vec3d& v, std::string_view what) {
+  refuse_fault(fault_of(v, RowKind::kDirection), what);
+  return v;
 }
 
-Vec3d parse_direction(const std::vector<std::string>& words, Precision precision,
-                      std::string_view option) {
+Vectors evaluate(Device& device, const ModelSetup& setup, Precision precision,
+                 const Vectors& lights, const Vectors& views) {
+  const auto rows = [](const char* name, const Vectors& vectors) {
+    return NamedRows{name, {vectors.data(), Precision::kF64, vectors.size(), 3, 1}, true};
+  };
+  const std::vector<char> bytes = run_on_rows(device, setup, precision, RowKind::kDirection,
+                                              rows("the light", lights), rows("the view", views))
+                                      .values.download(*device.make_queue());
+  Vectors results(lights.size());
+  with_scalar(precision, [&]<class T>(T /*scalar*/) {
+    const auto* values = reinterpret_cast<const T*>(bytes.data());
+    for (size_t i = 0; i < 3 * results.size(); ++i)
+      results[i / 3][static_cast<int>(i % 3)] = static_cast<double>(values[i]);
+  });
+  return results;
+}
+
+Vec3d parse_direction(const std::vector<std::string>& words, std::string_view option) {
   std::string text = fmt::format("{}", fmt::join(words, " "));
   std::ranges::replace(text, ',', ' ');
   LineReader reader("", text);
@@ -47,11 +59,10 @@ Vec3d parse_direction(const std::vector<std::string>& words, Precision precision
     throw InputError("{} needs three numbers, as in 0,0,1, but has '{}'", option,
                      excerpt(fmt::format("{}", fmt::join(words, " "))));
   }
-  return as_direction(v, precision, option);
+  return as_direction(v, option);
 }
 
-void read_directions(const std::string& file, Precision precision, Vectors& lights,
-                     Vectors& views) {
+void read_directions(const std::string& file, Vectors& lights, Vectors& views) {
   const NpyArray array = read_npy(file);
   if (array.shape.size() != 2 || array.shape[1] != 6) {
     throw InputError("{} has shape ({}); it needs (N, 6): light x, y, z and view x, y, z", file,
@@ -60,8 +71,8 @@ void read_directions(const std::string& file, Precision precision, Vectors& ligh
   for (size_t row = 0; row < array.shape[0]; ++row) {
     const double* v = &array.values[6 * row];
     try {
-      lights.push_back(as_direction({v[0], v[1], v[2]}, precision, "the light"));
-      views.push_back(as_direction({v[3], v[4], v[5]}, precision, "the view"));
+      lights.push_back(as_direction({v[0], v[1], v[2]}, "the light"));
+      views.push_back(as_direction({v[3], v[4], v[5]}, "the view"));
     } catch (const InputError& error) {
       throw InputError("{}: row {}: {}", file, row, error.what());
     }
@@ -93,10 +104,10 @@ void run(const EvalArguments& arguments) {
   Vectors lights;
   Vectors views;
   if (!arguments.directions.empty()) {
-    read_directions(arguments.directions, precision, lights, views);
+    read_directions(arguments.directions, lights, views);
   } else if (!arguments.light.empty()) {
-    lights.push_back(parse_direction(arguments.light, precision, "--light"));
-    views.push_back(parse_direction(arguments.view, precision, "--view"));
+    lights.push_back(parse_direction(arguments.light, "--light"));
+    views.push_back(parse_direction(arguments.view, "--view"));
   } else {
     throw InputError("give --light and --view, or --directions and -o");
   }
@@ -104,8 +115,7 @@ void run(const EvalArguments& arguments) {
   const std::unique_ptr<Device> device = open_and_announce(arguments.device);
   AssetCache assets(*device, {});
   const ModelSetup setup = set_up_model(arguments.model, arguments.parameters, assets);
-  const Vectors results = ModelRunner(*device).run(setup.model->kernel, setup.arguments,
-                                                   ModelFunction::kEval, precision, lights, views);
+  const Vectors results = evaluate(*device, setup, precision, lights, views);
   if (arguments.directions.empty())
     fmt::print("{} {} {}\n", results[0].x, results[0].y, results[0].z);
   else write_results(arguments.output, results);

@@ -5,10 +5,10 @@
 
 namespace shadekiln {
 
-void add_device_option(CLI::App& command, std::string& request) {
+void add_device_option(CLI::App& command, std::string& request, const std::string& more_help) {
   command
       .add_option("--device", request,
-                  "auto (a GPU if one is usable, else the CPU), cpu, cuda or cuda:N")
+                  "auto (a GPU if one is usable, else the CPU), cpu, cuda or cuda:N" + more_help)
       ->capture_default_str();
 }
 

@@ -5,11 +5,9 @@
 
 #include "host/cli/commands.h"
 #include "host/cli/progress_bar.h"
-#include "host/dataset/contact_sheet.h"
-#include "host/dataset/dataset_writer.h"
+#include "host/dataset/dataset_renderer.h"
 #include "host/dataset/encode_output.h"
 #include "host/job/load_job.h"
-#include "host/render/renderer.h"
 
 namespace shadekiln {
 namespace {
@@ -57,38 +55,23 @@ Json dry_run(const RenderArguments& arguments, const Job& job, uint64_t frames, 
 }
 
 RenderReport render(const RenderArguments& arguments, const Job& job, const Shard& shard,
-                    Device& device, Profile* profile) {
+                    std::span<Device* const> devices, Profile* profile) {
   stop_cleanly_on_signals();
-  const Selection selection = Selection::of(job, shard);
-  ProgressBar bar(selection.frame_count);
-  Renderer renderer(device, job,
-                    {.batch = arguments.batch,
-                     .progress = [&](uint64_t done) { bar.update(done); },
-                     .warn = [&](const std::string& warning) { bar.say("warning: " + warning); },
-                     .limits = arguments.limits,
-                     .stop = &stop_requested,
-                     .profile = profile});
+  ProgressBar bar(Selection::of(job, shard).frame_count);
+  const RenderOptions options{
+      .batch = arguments.batch,
+      .progress = [&](uint64_t done) { bar.update(done); },
+      .warn = [&](const std::string& warning) { bar.say("warning: " + warning); },
+      .limits = arguments.limits,
+      .stop = &stop_requested,
+      .profile = profile};
   if (arguments.format == "none") {
     NullSink sink;
-    return renderer.run(sink, selection);
+    return RendererGroup(devices, job, options).run(sink, shard);
   }
-
-  DatasetWriter writer(arguments.output, job, device,
-                       {arguments.format, shard, renderer.load_first_scene(),
-                        arguments.allow_device_change, arguments.png});
-  RenderReport report;
-  try {
-    report = renderer.run(writer, selection);
-  } catch (const Stopped&) {
-    writer.finish();
-    throw;
-  }
-  writer.finish();
-  const std::filesystem::path sheet = std::filesystem::path(arguments.output) / "sheet.png";
-  const std::optional<SheetSpec>& spec = job.sheet();
-  if (spec && shard.index == 0 && (report.rendered > 0 || !exists(sheet)))
-    replace_file(sheet, make_contact_sheet(job, *spec, renderer));
-  return report;
+  return write_dataset(arguments.output, job, devices,
+                       {arguments.format, shard, {}, arguments.allow_device_change, arguments.png},
+                       options);
 }
 
 ExitStatus run(const RenderArguments& arguments) {
@@ -108,17 +91,24 @@ ExitStatus run(const RenderArguments& arguments) {
   if (arguments.format != "none") Layout::named(arguments.format)->adapt(job);
   const uint64_t frames = Selection::of(job, shard).frame_count;
   const double job_seconds = seconds();
-  const std::unique_ptr<Device> device = open_and_announce(arguments.device);
+  std::vector<std::unique_ptr<Device>> opened;
+  std::vector<Device*> devices;
+  std::string device_ids;
+  for (const std::string& request : list_devices(arguments.device)) {
+    Device& device = *opened.emplace_back(open_and_announce(request));
+    if (arguments.max_memory != 0) device.set_memory_limit(arguments.max_memory << 20U);
+    device_ids += devices.empty() ? device.id() : fmt::format(",{}", device.gpu_index());
+    devices.push_back(&device);
+  }
   const double device_seconds = seconds() - job_seconds;
-  if (arguments.max_memory != 0) device->set_memory_limit(arguments.max_memory << 20U);
 
   Json summary{{"frames", frames}};
   if (arguments.dry_run) {
-    summary.update(dry_run(arguments, job, frames, *device));
+    summary.update(dry_run(arguments, job, frames, *devices.front()));
   } else {
     Profile profile(tbb::info::default_concurrency(), seconds);
     const RenderReport report =
-        render(arguments, job, shard, *device, arguments.profile ? &profile : nullptr);
+        render(arguments, job, shard, devices, arguments.profile ? &profile : nullptr);
     if (arguments.profile) {
       Json& times = summary["profile"] = profile.summary();
       times.update({{"job_seconds", job_seconds}, {"device_seconds", device_seconds}});
@@ -131,7 +121,7 @@ ExitStatus run(const RenderArguments& arguments) {
     if (report.skipped_assets > 0)
       fmt::print(stderr, "Assets skipped: {}\n", report.skipped_assets);
   }
-  summary.update({{"seconds", seconds()}, {"device", device->id()}});
+  summary.update({{"seconds", seconds()}, {"device", device_ids}});
   if (arguments.json) fmt::print("{}\n", to_text(summary));
   return summary["skipped_assets"] == 0 ? kSuccess : kSkippedAssets;
 }
@@ -157,7 +147,7 @@ void add_render_command(CLI::App& app, ExitStatus& status) {
                   "Override a key of the job, as in render.samples=16; may repeat")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
-  add_device_option(command, arguments->device);
+  add_device_option(command, arguments->device, "; or several GPUs, as in cuda:0,1 or cuda:all");
   command
       .add_option(
           "--format", arguments->format,

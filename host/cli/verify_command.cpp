@@ -1,6 +1,4 @@
-#include <tbb/parallel_for.h>
-
-#include "host/analysis/verify_output.h"
+#include "host/analysis/verify_models.h"
 #include "host/cli/commands.h"
 
 namespace shadekiln {
@@ -14,25 +12,9 @@ struct VerifyArguments {
 };
 
 ExitStatus run(const VerifyArguments& arguments) {
-  std::vector<const ModelEntry*> models;
-  for (const std::string_view name :
-       arguments.models.empty() ? model_names()
-                                : Names(arguments.models.begin(), arguments.models.end())) {
-    models.push_back(&find_model(name));
-  }
+  const std::vector<const ModelEntry*> models = models_named(arguments.models);
   const std::unique_ptr<Device> device = open_and_announce(arguments.device);
-  const std::unique_ptr<Device> cpu = open_cpu();
-  Device* gpu = device->is_gpu() ? device.get() : nullptr;
-
-  std::vector<ModelVerdict> verdicts(models.size());
-  std::vector<Json> entries(models.size());
-  tbb::parallel_for(size_t{0}, models.size(), [&](size_t i) {
-    verdicts[i] = verify_functions(*models[i], *cpu, gpu);
-    if (gpu != nullptr) verdicts[i].images = compare_images(*models[i], *cpu, *gpu);
-    if (!arguments.json) return;
-    entries[i] = verdict_as_json(verdicts[i]);
-    entries[i]["albedo"] = albedo_curves(*models[i], *device);
-  });
+  const auto [verdicts, json] = verify_models(models, *device, arguments.json);
 
   FILE* for_people = arguments.json ? stderr : stdout;
   for (const ModelVerdict& verdict : verdicts) {
@@ -41,18 +23,9 @@ ExitStatus run(const VerifyArguments& arguments) {
   }
   const auto passed = static_cast<size_t>(std::ranges::count_if(verdicts, &ModelVerdict::passed));
   fmt::print(for_people, "{} of {} models passed. {}\n", passed, verdicts.size(),
-             gpu != nullptr ? fmt::format("Checked on the CPU and on {}.", gpu->name())
-                            : "The GPU was not checked.");
-  if (arguments.json) {
-    const Json result{{"passed", passed == verdicts.size()},
-                      {"gpu_checked", gpu != nullptr},
-                      {"device", device->id()},
-                      {"device_name", device->name()},
-                      {"tolerance", {{"ulps", kToleranceUlps}, {"input_ulps", kInputUlps}}},
-                      {"models", entries},
-                      {"ggx_study", ggx_study(*device)}};
-    fmt::print("{}\n", to_text(result));
-  }
+             device->is_gpu() ? fmt::format("Checked on the CPU and on {}.", device->name())
+                              : "The GPU was not checked.");
+  if (arguments.json) fmt::print("{}\n", to_text(json));
   return passed == verdicts.size() ? kSuccess : kFailure;
 }
 

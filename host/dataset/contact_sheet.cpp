@@ -66,7 +66,7 @@ class SheetSink final : public FrameSink {
     return {.pixels = output.output == Output::kRgb};
   }
 
-  std::function<void()> store(const Lane& lane) override {
+  std::function<void()> store(Lane& lane) override {
     return [this, &lane] {
       for (size_t i = 0; i < lane.batch().frames.size(); ++i) {
         const Variant& variant = lane.batch().scene_of(lane.batch().frames[i]).variant;

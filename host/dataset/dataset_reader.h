@@ -15,6 +15,7 @@ class DatasetReader {
   /// dataset.json
   [[nodiscard]] const Json& description() const { return description_; }
   Manifests& manifests() { return manifests_; }
+  [[nodiscard]] const Manifests& manifests() const { return manifests_; }
 
   /// Where one of an entry's files lies: by itself, or in a tar file. Throws InputError if that is
   /// outside the dataset.

@@ -4,30 +4,29 @@
 
 #include <set>
 
+#include "host/dataset/frame_entry.h"
+
 namespace shadekiln {
 namespace {
 
 namespace fs = std::filesystem;
 
 Json describe_frame(const FinishedFrame& finished) {
-  const Job& job = finished.job;
-  const BatchFrame& frame = finished.frame();
-  const Variant& variant = finished.scene().variant;
-  Json entry{{"index", variant.index * job.view_count() + frame.view},
-             {"key", finished.key()},
-             {"view", frame.view},
-             {"width", finished.size().x},
-             {"height", finished.size().y},
-             {"files", Json::object()},
-             {"camera", camera_as_json(frame.camera)},
-             {"parameters", job.parameters(variant)}};
-  if (job.resolved().contains("variants")) entry["repeat"] = variant.repeat;
-  if (job.split()) entry["split"] = job.split_of(variant, frame.view);
+  Json entry =
+      frame_entry(finished.job, finished.scene().variant, finished.frame(), finished.key());
   std::set<std::string> ignored;
   for (const SceneObject& object : finished.scene().objects)
     ignored.insert(object.mesh->extras.ignored.begin(), object.mesh->extras.ignored.end());
   if (!ignored.empty()) entry["ignored"] = ignored;
   return entry;
+}
+
+void mend_lists(const ShardFiles& shard) {
+  const uint64_t whole =
+      read_json_lines(shard.manifest(), "key", [](const Json& /*entry*/, uint64_t /*offset*/) {});
+  if (whole < file_size(shard.manifest())) resize_file(shard.manifest(), whole);
+  // Every asset gets another try, so this run's list replaces the last one's.
+  remove(shard.skipped());
 }
 
 }  // namespace
@@ -37,38 +36,55 @@ DatasetWriter::DatasetWriter(const fs::path& folder, const Job& job, const Devic
     : shard_{folder, shard_suffix(options.shard)},
       job_(job),
       layout_(Layout::named(options.layout)),
+      uses_tar_(options.layout == "webdataset"),
       kernels_encode_png_(options.png == "kernels" || (options.png == "auto" && device.is_gpu())) {
   {
     const OutputFile lock = claim_folder(folder, job, device, options);
-    take_over_shard(options.layout == "webdataset");
+    // What another division of the job left is put in order too.
+    for (const ShardFiles& rival : idle_rivals()) {
+      mend_lists(rival);
+      if (uses_tar_) TarShards(rival).close();
+    }
+    take_over_shard();
   }
   earlier_ = std::make_unique<Manifests>(folder);
-  earlier_->for_each([&](const Json& entry, Manifests::Place place) {
-    listed_[hash_bytes(entry["key"].get<std::string>())] = place;
-  });
+  earlier_->for_each([&](const Json& entry, Manifests::Place place) { note_listed(entry, place); });
 }
 
-/// Another division of the job has some of this shard's frames, so it must not be running, and what
-/// it left is put in order too.
-void DatasetWriter::take_over_shard(bool uses_tar) {
+void DatasetWriter::begin_shard(const Shard& shard) {
+  shard_.suffix = shard_suffix(shard);
+  {
+    const OutputFile lock = lock_dataset(shard_.folder);
+    idle_rivals();
+    take_over_shard();
+  }
+  const size_t own = earlier_->add(shard_);
+  std::erase_if(listed_, [&](const auto& listed) { return listed.second.shard == own; });
+  earlier_->for_each_in(
+      own, [&](const Json& entry, Manifests::Place place) { note_listed(entry, place); });
+}
+
+void DatasetWriter::note_listed(const Json& entry, Manifests::Place place) {
+  listed_[hash_bytes(entry["key"].get<std::string>())] = place;
+}
+
+/// Another division of the job has some of this shard's frames, so it must not be running.
+std::vector<ShardFiles> DatasetWriter::idle_rivals() const {
   std::vector<ShardFiles> rivals = ShardFiles::all_in(shard_.folder);
   std::erase_if(rivals, [&](const ShardFiles& other) {
-    return other.suffix != shard_.suffix && other.goes_with(shard_);
+    const bool is_own = other.suffix == shard_.suffix;
+    if (!is_own && other.goes_with(shard_)) return true;
+    if (OutputFile(other.manifest(), OutputFile::Mode::kAppend).try_lock()) return is_own;
+    if (is_own) throw Busy("another process is writing to {}", shard_.folder.string());
+    throw InputError("another process is writing to {}, with another number of shards",
+                     shard_.folder.string());
   });
-  for (const ShardFiles& other : rivals) {
-    if (!OutputFile(other.manifest(), OutputFile::Mode::kAppend).try_lock())
-      throw InputError("another process is writing to {}{}", shard_.folder.string(),
-                       other.suffix == shard_.suffix ? "" : ", with another number of shards");
-  }
-  for (const ShardFiles& other : rivals) {
-    const uint64_t whole =
-        read_json_lines(other.manifest(), "key", [](const Json& /*entry*/, uint64_t /*offset*/) {});
-    if (whole < file_size(other.manifest())) resize_file(other.manifest(), whole);
-    if (uses_tar && other.suffix != shard_.suffix) TarShards(other).close();
-    // Every asset gets another try, so this run's list replaces the last one's.
-    remove(other.skipped());
-  }
-  if (uses_tar) tars_.emplace(shard_);
+  return rivals;
+}
+
+void DatasetWriter::take_over_shard() {
+  if (exists(shard_.manifest())) mend_lists(shard_);
+  if (uses_tar_) tars_.emplace(shard_);
   manifest_ = std::make_unique<OutputFile>(shard_.manifest(), OutputFile::Mode::kAppend);
   manifest_->lock();
 }
@@ -134,7 +150,7 @@ DatasetWriter::Record DatasetWriter::write_frame(const FinishedFrame& frame) con
   return {listed ? "" : to_text(entry), {}};
 }
 
-std::function<void()> DatasetWriter::store(const Lane& lane) {
+std::function<void()> DatasetWriter::store(Lane& lane) {
   const auto records = std::make_shared<std::vector<Record>>(lane.batch().frames.size());
   tbb::parallel_for(size_t{0}, records->size(), [&](size_t index) {
     const Profile::Scope scope(lane.profile(), Stage::kMakeFiles);
@@ -160,15 +176,19 @@ void DatasetWriter::skip(const BadAsset& asset, uint64_t frames) {
   if (added) write_file(shard_.skipped(), to_text(found->second) + "\n", OutputFile::Mode::kAppend);
 }
 
-void DatasetWriter::finish() {
+void DatasetWriter::finish_shard() {
   if (tars_) tars_->close();
   std::string lines;
   for (const auto& [file, entry] : skipped_) lines += to_text(entry) + "\n";
   if (!lines.empty()) replace_file(shard_.skipped(), lines);
+  skipped_.clear();
+  std::exchange(manifest_, nullptr)->close();
+}
 
+void write_indexes(const fs::path& folder) {
   // Whichever shard finishes last sees every frame.
-  const OutputFile lock = lock_dataset(shard_.folder);
-  DatasetReader(shard_.folder).make_indexes([](const fs::path& file, const std::string& bytes) {
+  const OutputFile lock = lock_dataset(folder);
+  DatasetReader(folder).make_indexes([](const fs::path& file, const std::string& bytes) {
     fs::create_directories(file.parent_path());
     replace_file(file, bytes);
   });

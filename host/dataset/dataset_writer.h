@@ -21,11 +21,14 @@ class DatasetWriter final : public FrameSink {
 
   [[nodiscard]] Delivery delivery(const OutputSpec& output) const override;
   std::function<bool(uint64_t)> finished_views(const Variant& variant) override;
-  std::function<void()> store(const Lane& lane) override;
+  std::function<void()> store(Lane& lane) override;
   void skip(const BadAsset& asset, uint64_t frames) override;
 
-  /// Leaves what is listed so far fit for any reader: ends the tar file, and writes the indexes.
-  void finish();
+  /// Ends the tar file, and lets the shard go.
+  void finish_shard();
+  /// After that, goes on to another of the same number of shards. Only that one's manifest is read
+  /// again. Throws Busy.
+  void begin_shard(const Shard& shard);
 
  private:
   struct Record {
@@ -33,13 +36,16 @@ class DatasetWriter final : public FrameSink {
     TarSample sample;
   };
 
-  void take_over_shard(bool uses_tar);
+  std::vector<ShardFiles> idle_rivals() const;
+  void take_over_shard();
+  void note_listed(const Json& entry, Manifests::Place place);
   void restore(const FrameFile& file, const Json& entry) const;
   [[nodiscard]] Record write_frame(const FinishedFrame& frame) const;
 
   ShardFiles shard_;
   const Job& job_;
   std::unique_ptr<Layout> layout_;
+  bool uses_tar_;
   bool kernels_encode_png_;
   std::optional<TarShards> tars_;
   std::unique_ptr<OutputFile> manifest_;  ///< Its lock says that this shard is running.
@@ -49,5 +55,8 @@ class DatasetWriter final : public FrameSink {
       listed_;  ///< By earlier runs; by the hashes of their keys
   std::map<std::filesystem::path, Json> skipped_;
 };
+
+/// Writes an export's indexes, for all that any shard has listed so far.
+void write_indexes(const std::filesystem::path& folder);
 
 }  // namespace shadekiln

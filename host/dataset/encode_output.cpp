@@ -32,17 +32,6 @@ std::string opaque_jpg(const ImageView<uint8_t>& rgba) {
   return encode_jpg({rgb.data(), rgba.size, 3});
 }
 
-double length_scale(double farthest, std::optional<double> fixed_scale) {
-  const double scale = fixed_scale.value_or(finest_scale(farthest));
-  if (std::round(farthest / scale) > UINT16_MAX) {
-    throw InputError(
-        "a distance of {:g} does not fit png16 at scale {:g}, which ends at {:g}; raise the scale "
-        "or leave it out",
-        farthest, scale, scale * UINT16_MAX);
-  }
-  return scale;
-}
-
 std::string as_npy(const OutputInfo& info, std::string_view pixels, const Vec2i& size) {
   std::vector<size_t> shape{static_cast<size_t>(size.y), static_cast<size_t>(size.x)};
   if (info.channels > 1) shape.push_back(info.channels);
@@ -83,10 +72,7 @@ EncodedOutput encode_output(const OutputSpec& spec, std::string_view pixels, con
 EncodedOutput file_of(const OutputImages& images, size_t frame, const Vec2i& size) {
   const OutputSpec& spec = images.spec();
   if (!images.delivery().png) return encode_output(spec, images.pixels(frame), size);
-  EncodedOutput file{std::string(images.png(frame))};
-  if (spec.info().quantity == Quantity::kLength)
-    file.scale = length_scale(images.farthest(frame), spec.scale);
-  return file;
+  return {std::string(images.png(frame)), images.scale(frame)};
 }
 
 double estimated_bytes(const OutputSpec& spec, const Vec2i& size) {

@@ -48,10 +48,30 @@ uint64_t read_json_lines(const std::filesystem::path& file, const char* required
   return offset;
 }
 
-void Manifests::for_each(const std::function<void(const Json&, Place)>& visit) const {
-  for (size_t shard = 0; shard < shards_.size(); ++shard)
-    read_json_lines(shards_[shard].manifest(), "key",
-                    [&](const Json& entry, uint64_t offset) { visit(entry, {shard, offset}); });
+size_t Manifests::add(const ShardFiles& shard) {
+  const size_t position =
+      std::ranges::find(shards_, shard.suffix, &ShardFiles::suffix) - shards_.begin();
+  if (position == shards_.size()) shards_.push_back(shard);
+  open_shard_ = SIZE_MAX;
+  return position;
+}
+
+void Manifests::for_each(const Visit& visit) const {
+  for (size_t shard = 0; shard < shards_.size(); ++shard) for_each_in(shard, visit);
+}
+
+void Manifests::for_each_in(size_t shard, const Visit& visit) const {
+  read_json_lines(shards_[shard].manifest(), "key",
+                  [&](const Json& entry, uint64_t offset) { visit(entry, {shard, offset}); });
+}
+
+Json Manifests::reopen_at(Place place) const {
+  const std::filesystem::path file = shards_[place.shard].manifest();
+  std::string line;
+  std::getline(std::ifstream(file).seekg(static_cast<std::streamoff>(place.offset)), line);
+  Json entry = Json::parse(line, nullptr, false);
+  if (!entry.contains("key")) throw InputError("{} has changed since it was opened", file.string());
+  return entry;
 }
 
 std::string Manifests::line_at(Place place) {

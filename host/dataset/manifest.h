@@ -44,7 +44,15 @@ class Manifests {
 
   explicit Manifests(const std::filesystem::path& folder) : shards_(ShardFiles::all_in(folder)) {}
 
-  void for_each(const std::function<void(const Json&, Place)>& visit) const;
+  using Visit = std::function<void(const Json&, Place)>;
+
+  /// Returns its position, which it may have already.
+  size_t add(const ShardFiles& shard);
+
+  void for_each(const Visit& visit) const;
+  void for_each_in(size_t shard, const Visit& visit) const;
+  /// Slower than `at`, but for any thread, and for a forked process.
+  [[nodiscard]] Json reopen_at(Place place) const;
   /// Not for several threads at once.
   Json at(Place place);
 

@@ -54,6 +54,12 @@ class BlockCache {
     keep_at_most(most_idle_bytes_);
   }
 
+  void keep_idle(size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    most_idle_bytes_ = bytes;
+    keep_at_most(bytes);
+  }
+
  private:
   void keep_at_most(size_t bytes) {
     for (; idle_bytes_ > bytes; idle_.pop_back()) {

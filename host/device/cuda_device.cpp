@@ -127,7 +127,7 @@ void* allocate_pinned(size_t bytes) {
   std::memset(block.get(), 0, size);
   const void* pinned = allocated_by([&](void** data) {
     *data = block.get();
-    return cudaHostRegister(*data, size, cudaHostRegisterDefault);
+    return cudaHostRegister(*data, size, cudaHostRegisterPortable);
   });
   return pinned == nullptr ? nullptr : block.release();
 }
@@ -160,11 +160,21 @@ class CudaDevice final : public Device {
 
   [[nodiscard]] bool is_gpu() const override { return true; }
   [[nodiscard]] std::string id() const override { return fmt::format("cuda:{}", index_); }
+  [[nodiscard]] int gpu_index() const override { return index_; }
   [[nodiscard]] std::string name() const override { return name_; }
 
   void wait() override {
     SK_CUDA(cudaSetDevice(index_));
     SK_CUDA(cudaDeviceSynchronize());
+  }
+
+  void keep_idle_memory(size_t bytes) noexcept override {
+    uint64_t threshold = bytes;
+    report(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &threshold),
+           "cudaMemPoolSetAttribute");
+    // The pool gives memory back when a stream is waited for.
+    report(cudaStreamSynchronize(pool_queue_.handle()), "cudaStreamSynchronize");
+    pinned_.keep_idle(bytes);
   }
 
  private:
@@ -204,6 +214,14 @@ std::unique_ptr<Device> open_gpu(int index) {
     throw InputError("no usable GPU at cuda:{}: {}", index, cudaGetErrorString(status));
   }
   return std::make_unique<CudaDevice>(index);
+}
+
+int count_gpus() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess) return count;
+  (void)cudaGetLastError();
+  throw InputError("no usable GPU: {}", cudaGetErrorString(status));
 }
 
 }  // namespace shadekiln

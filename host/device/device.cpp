@@ -56,4 +56,27 @@ OpenedDevice open_device(std::string_view request) {
   }
 }
 
+std::vector<std::string> list_devices(std::string_view request) {
+  constexpr size_t kMaxDevices = 64;
+  if (!request.starts_with("cuda:")) return {std::string(request)};
+  std::vector<std::string> devices;
+  if (request == "cuda:all") {
+    for (int index = 0; index < count_gpus(); ++index)
+      devices.push_back(fmt::format("cuda:{}", index));
+    return devices;
+  }
+  for (size_t start = 0; start <= request.size();) {
+    const size_t end = std::min(request.find(',', start), request.size());
+    std::string_view number = trim(request.substr(start, end - start));
+    if (number.starts_with("cuda:")) number.remove_prefix(5);
+    if (parse_integer(number).value_or(-1) < 0 || devices.size() == kMaxDevices)
+      throw InputError(
+          "device '{}' needs from 1 to {} GPUs' numbers, as in cuda:0 or cuda:0,1; or cuda:all",
+          excerpt(request), kMaxDevices);
+    devices.push_back(fmt::format("cuda:{}", number));
+    start = end + 1;
+  }
+  return devices;
+}
+
 }  // namespace shadekiln

@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "kernels/exec/executor.h"
 
@@ -66,6 +67,8 @@ class Device {
   [[nodiscard]] virtual bool is_gpu() const = 0;
   /// "cpu" or "cuda:N"
   [[nodiscard]] virtual std::string id() const = 0;
+  /// That N
+  [[nodiscard]] virtual int gpu_index() const { return 0; }
   [[nodiscard]] virtual std::string name() const = 0;
   std::unique_ptr<Queue> make_queue(Pace pace = Pace::kUrgent) { return open_queue(pace); }
   /// Waits for all of its queues.
@@ -73,6 +76,8 @@ class Device {
 
   /// Caps the device memory that this object hands out.
   void set_memory_limit(size_t bytes) { limit_ = bytes; }
+  /// Freed device memory beyond this much goes back to the system. By default all of it is kept.
+  virtual void keep_idle_memory(size_t /*bytes*/) noexcept {}
 
   /// Aligned for any of our types. Throws OutOfMemory.
   void* allocate(size_t bytes, Memory memory);
@@ -95,6 +100,8 @@ class Device {
 std::unique_ptr<Device> open_cpu(uint32_t lane_shuffle = 0);
 /// Throws InputError, with CUDA's reason, if that GPU cannot run our kernels.
 std::unique_ptr<Device> open_gpu(int index);
+/// At least 1. Throws InputError, with CUDA's reason, if there is none.
+int count_gpus();
 
 struct OpenedDevice {
   std::unique_ptr<Device> device;
@@ -103,5 +110,8 @@ struct OpenedDevice {
 
 /// `request` is auto, cpu, cuda or cuda:N. Only auto falls back to the CPU.
 OpenedDevice open_device(std::string_view request);
+
+/// The requests that cuda:0,1 or cuda:all stands for. Any other stands for itself.
+std::vector<std::string> list_devices(std::string_view request);
 
 }  // namespace shadekiln

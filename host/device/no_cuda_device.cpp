@@ -8,4 +8,8 @@ std::unique_ptr<Device> open_gpu(int index) {
                    index);
 }
 
+int count_gpus() {
+  throw InputError("no usable GPU: this program was built without the CUDA Toolkit");
+}
+
 }  // namespace shadekiln

@@ -5,13 +5,14 @@
 namespace shadekiln {
 
 FileReference InputFiles::reference(const Value& name) const {
+  if (const auto found = given_.find(name.text()); found != given_.end()) return found->second;
   return {base_ / name.text(), name.node().line > 0 ? name.node().location() : ""};
 }
 
 FileReference InputFiles::resolve(const Value& name) {
   FileReference file = reference(name);
   const std::scoped_lock lock(*mutex_);
-  if (fixed_.contains(name.text())) return file;
+  if (fixed_.contains(name.text()) || given_.contains(name.text())) return file;
   std::error_code status;
   if (std::filesystem::file_size(file.path, status) == static_cast<uintmax_t>(-1)) {
     throw name.error(fmt::format("cannot read {}: {}", file.path.string(), status.message()));

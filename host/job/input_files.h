@@ -8,10 +8,16 @@
 
 namespace shadekiln {
 
+struct Image;
+struct MeshSource;
+
 /// A file, and the place that named it, for messages.
 struct FileReference {
   std::filesystem::path path;
   std::string named_at;
+  // One of these is set if the name stands for something in memory.
+  std::shared_ptr<const Image> image{};
+  std::shared_ptr<const MeshSource> mesh{};
 
   /// Returns `read(path)`, with the place added to any InputError.
   template <class Read>
@@ -25,10 +31,14 @@ struct FileReference {
   }
 };
 
+/// Images and meshes in memory, by the names that a job uses for them.
+using GivenFiles = std::map<std::string, FileReference>;
+
 /// Several threads may resolve names at once.
 class InputFiles {
  public:
-  explicit InputFiles(std::filesystem::path base) : base_(std::move(base)) {}
+  explicit InputFiles(std::filesystem::path base, GivenFiles given = {})
+      : base_(std::move(base)), given_(std::move(given)) {}
 
   [[nodiscard]] const std::filesystem::path& base() const { return base_; }
 
@@ -45,6 +55,7 @@ class InputFiles {
   [[nodiscard]] FileReference reference(const Value& name) const;
 
   std::filesystem::path base_;
+  GivenFiles given_;
   std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();
   std::map<std::string, std::filesystem::path> fixed_;
   std::map<std::filesystem::path, Node> documents_;

@@ -59,8 +59,11 @@ std::string key_word(const Node& value) {
 
 }  // namespace
 
-Job::Job(Node document, const std::filesystem::path& base, std::string source)
-    : root_(std::make_unique<Node>(std::move(document))), source_(std::move(source)), files_(base) {
+Job::Job(Node document, const std::filesystem::path& base, std::string source, JobContext context)
+    : root_(std::make_unique<Node>(std::move(document))),
+      source_(std::move(source)),
+      files_(base, std::move(context.files)),
+      first_repeat_(context.first_repeat) {
   const Value job(*root_);
   job.allow_keys({"seed", "image", "render", "objects", "lights", "cameras", "outputs", "variants",
                   "split", "sheet"});
@@ -72,7 +75,14 @@ Job::Job(Node document, const std::filesystem::path& base, std::string source)
     if (const Node* fixed = root_->find(key)) refuse_sweeps_in(*fixed);
   }
   seed_ = job.at("seed").integer(0, INT64_MAX);
-  repeats_ = job.integer_or<uint64_t>("variants", 1, 1, static_cast<int64_t>(kMaxFrames));
+  endless_ = job.find("variants") && job.at("variants").node().text == "endless";
+  if (endless_ && !context.allows_endless)
+    throw job.at("variants")
+        .error(
+            "an endless job cannot be written; give a number, or stream it with shadekiln.render "
+            "in Python");
+  if (!endless_)
+    repeats_ = job.integer_or<uint64_t>("variants", 1, 1, static_cast<int64_t>(kMaxFrames));
   outputs_ = read_outputs(job.at("outputs"));
   if (const auto split = job.find("split")) split_ = Split::read(*split);
   if (const auto sheet = job.find("sheet")) read_sheet(*sheet);
@@ -89,6 +99,7 @@ void Job::count_frames() {
   if (frames > kMaxFrames)
     throw root_->error(
         fmt::format("the job has {:.3g} frames; the limit is {:g}", frames, kMaxFrames));
+  if (endless_) repeats_ = static_cast<uint64_t>(kMaxFrames / frames);
   variant_count_ = repeats_;
   for (const Axis& axis : axes_) variant_count_ *= axis.size();
 }
@@ -199,7 +210,7 @@ Variant Job::variant(uint64_t index, uint64_t view) const {
     variant.hash = hash_number(step_hash, variant.hash);
     if (axes_[axis].sweeps_assets()) variant.seed = hash_number(step_hash, variant.seed);
   }
-  variant.repeat = index;
+  variant.repeat = first_repeat_ + index;
   if (variant.repeat > 0) {
     variant.hash = hash_number(variant.repeat, variant.hash);
     variant.seed = hash_number(variant.repeat, variant.seed);
@@ -230,7 +241,9 @@ std::string Job::name_of(const Variant& variant, bool (*left_out)(const Axis&)) 
 
 std::string Job::key_prefix(const Variant& variant) const {
   const std::string name = name_of(variant);
-  return axes_.empty() && repeats_ == 1 ? name : fmt::format("{}-{:016x}", name, variant.hash);
+  return axes_.empty() && repeats_ == 1 && variant.repeat == 0
+             ? name
+             : fmt::format("{}-{:016x}", name, variant.hash);
 }
 
 Json Job::parameters(const Variant& variant) const {

@@ -33,16 +33,26 @@ struct SheetSpec {
   std::optional<size_t> columns;
 };
 
+/// What a program, and no job file, can add to a job.
+struct JobContext {
+  GivenFiles files{};
+  bool allows_endless = false;
+  uint64_t first_repeat = 0;  ///< The number of the first of `variants`
+};
+
 class Job {
  public:
   /// Checks the tree, and every value of every sweep. Files are named relative to `base`. `source`
   /// tells apart jobs whose trees are alike: the name of a folder of assets.
-  Job(Node document, const std::filesystem::path& base, std::string source = "");
+  Job(Node document, const std::filesystem::path& base, std::string source = "",
+      JobContext context = {});
 
   [[nodiscard]] uint64_t variant_count() const { return variant_count_; }
   [[nodiscard]] uint64_t view_count() const { return view_count_; }
   [[nodiscard]] uint64_t frame_count() const { return variant_count_ * view_count_; }
   [[nodiscard]] const std::vector<OutputSpec>& outputs() const { return outputs_; }
+  /// With `variants: endless`, it has as many as the limit on frames allows.
+  [[nodiscard]] bool is_endless() const { return endless_; }
 
   [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
   [[nodiscard]] const std::vector<std::shared_ptr<const Distribution>>& draws() const {
@@ -98,6 +108,8 @@ class Job {
   std::vector<OutputSpec> outputs_;
   uint64_t seed_ = 0;
   uint64_t repeats_ = 1;
+  uint64_t first_repeat_;
+  bool endless_ = false;
   uint64_t variant_count_ = 1;
   uint64_t view_count_ = 0;
 };

@@ -81,7 +81,7 @@ void apply(const JobOverrides& overrides, Node& job) {
 
 }  // namespace
 
-Job load_job(const fs::path& input, const JobOverrides& overrides) {
+Job load_job(const fs::path& input, const JobOverrides& overrides, JobContext context) {
   std::error_code status;
   const fs::file_status kind = fs::status(input, status);
   if (status) throw InputError("cannot read {}: {}", input.string(), status.message());
@@ -94,8 +94,15 @@ Job load_job(const fs::path& input, const JobOverrides& overrides) {
              : is_mesh_file(input) ? job_for_assets(input.filename().string(), input)
                                    : read_document(input);
   apply(overrides, job);
-  if (folder) return {std::move(job), input, fs::canonical(input).filename().string()};
-  return {std::move(job), input.parent_path()};
+  return {std::move(job), folder ? input : input.parent_path(),
+          folder ? fs::canonical(input).filename().string() : "", std::move(context)};
+}
+
+Job job_from_json(const Json& keys, const fs::path& base, const JobOverrides& overrides,
+                  JobContext context) {
+  Node job = document_from_json(keys, "the job");
+  apply(overrides, job);
+  return {std::move(job), base, "", std::move(context)};
 }
 
 }  // namespace shadekiln

@@ -77,6 +77,10 @@ struct OutputSpec {
   }
   [[nodiscard]] bool is_png() const { return type == FileType::kPng || type == FileType::kPng16; }
   [[nodiscard]] int png_channel_bytes() const { return type == FileType::kPng16 ? 2 : 1; }
+  /// Whether it is rendered in one form and stored as other integers.
+  [[nodiscard]] bool is_quantized() const {
+    return is_png() && info().quantity != Quantity::kDisplay;
+  }
   [[nodiscard]] size_t bytes_per_pixel() const {
     if (info().quantity == Quantity::kDisplay) return type == FileType::kPng16 ? 8 : 4;
     return info().quantity == Quantity::kFlag ? 1 : 4 * info().channels;

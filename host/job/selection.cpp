@@ -1,5 +1,6 @@
 #include "host/job/selection.h"
 
+#include "host/base/files.h"
 #include "host/base/text.h"
 #include "kernels/exec/portable.h"
 
@@ -30,13 +31,43 @@ Selection Selection::of(const Job& job, const Shard& shard) {
               return Run{variant, 0, views};
             }};
   }
-  const uint64_t first = job.frame_count() * shard.index / shard.count;
-  const uint64_t end = job.frame_count() * (shard.index + 1) / shard.count;
+  const auto start_of = [&](unsigned __int128 index) {
+    return static_cast<uint64_t>(job.frame_count() * index / shard.count);
+  };
+  const uint64_t first = start_of(shard.index);
+  const uint64_t end = start_of(shard.index + 1);
   return {end - first, [=](uint64_t variant) -> std::optional<Run> {
             const uint64_t frame = max(variant * views, first);
             if (frame >= end) return std::nullopt;
             return Run{frame / views, frame % views, min(views, end - frame / views * views)};
           }};
+}
+
+Selection Selection::of(const Job& job, const Shard& shard, const Shard& part) {
+  const uint64_t assets = swept_asset_count(job);
+  const uint64_t count = shard.count * part.count;
+  if (assets >= count) return of(job, {shard.index + shard.count * part.index, count});
+  if (assets < shard.count) return of(job, {shard.index * part.count + part.index, count});
+
+  // There are too few assets to go round, so the parts share each variant's views.
+  const Selection whole = of(job, shard);
+  const auto share = [part](uint64_t total, uint64_t turn) { return total * turn / part.count; };
+  return {share(whole.frame_count, part.index + 1) - share(whole.frame_count, part.index),
+          [=](uint64_t variant) -> std::optional<Run> {
+            for (std::optional<Run> run; (run = whole.next(variant)); variant = run->variant + 1) {
+              // By a hash, so that variants of one view are shared out too.
+              const uint64_t turn =
+                  (hash_number(run->variant, 0) % part.count + part.index) % part.count;
+              const Run own{run->variant, share(run->end, turn), share(run->end, turn + 1)};
+              if (own.first < own.end) return own;
+            }
+            return std::nullopt;
+          }};
+}
+
+uint64_t swept_asset_count(const Job& job) {
+  const auto axis = std::ranges::find_if(job.axes(), &Axis::sweeps_assets);
+  return axis == job.axes().end() ? 0 : axis->size();
 }
 
 }  // namespace shadekiln

@@ -29,6 +29,11 @@ struct Selection {
   /// Where every shard can have an asset, assets are dealt out in turn, so that each is loaded
   /// once. Otherwise a shard is a stretch of frames.
   static Selection of(const Job& job, const Shard& shard);
+  /// A share of that shard, for one of the devices that work on it.
+  static Selection of(const Job& job, const Shard& shard, const Shard& part);
 };
+
+/// How many assets the job's shards can be dealt; 0 if it sweeps over none.
+uint64_t swept_asset_count(const Job& job);
 
 }  // namespace shadekiln

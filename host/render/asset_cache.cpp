@@ -162,7 +162,8 @@ TextureView AssetCache::upload(const AssetTexture& texture, Storage& storage) {
 
 std::shared_ptr<const void> AssetCache::prefetch(const ObjectSpec& object) {
   const std::string key = mesh_key(object);
-  if (object.shape || by_key_.contains(key) || refusals_.contains(key)) return nullptr;
+  if (object.shape || object.mesh.mesh || by_key_.contains(key) || refusals_.contains(key))
+    return nullptr;
   return loader_.request(request_for(object));
 }
 
@@ -171,6 +172,7 @@ std::shared_ptr<const DeviceMesh> AssetCache::mesh(const ObjectSpec& object) {
   return find_or_load<DeviceMesh>(key, [&](Storage& storage) {
     if (object.shape)
       return upload(build_mesh(make_shape(*object.shape), object.normals), {}, storage);
+    if (object.mesh.mesh) return upload(build_mesh(*object.mesh.mesh, object.normals), {}, storage);
     return object.mesh.read_with([&](const std::filesystem::path& /*file*/) {
       if (refusals_.contains(key)) throw InputError("{}", refusals_[key]);
       try {
@@ -203,7 +205,7 @@ std::shared_ptr<const std::vector<Vec3f>> AssetCache::points(const DeviceMesh& m
 std::shared_ptr<const TextureView> AssetCache::texture(const FileReference& file, bool srgb) {
   return find_or_load<TextureView>(
       fmt::format("texture {} {}", srgb, file.path.string()), [&](Storage& storage) {
-        const Image image = file.read_with(read_image);
+        const Image image = image_of(file);
         return upload({image.size, image.type, srgb, image.bytes, {}}, storage);
       });
 }
@@ -317,7 +319,7 @@ std::shared_ptr<const GlowingPart> AssetCache::glowing_part(const DeviceMesh& me
 
 std::shared_ptr<const EnvironmentMap> AssetCache::environment(const FileReference& file) {
   return find_or_load<EnvironmentMap>("environment " + file.path.string(), [&](Storage& storage) {
-    const EnvironmentImage map = file.read_with(read_environment);
+    const EnvironmentImage map = tabulate_environment(image_of(file));
     if (map.negative_texels > 0)
       warn_(fmt::format("{} has {} negative texels, which count as 0", file.path.string(),
                         map.negative_texels));

@@ -19,7 +19,7 @@ class FrameSink {
   }
   /// Takes a lane's images. Several calls run at once. What it returns is called afterwards, one at
   /// a time and in the order of the frames.
-  virtual std::function<void()> store(const Lane& lane) = 0;
+  virtual std::function<void()> store(Lane& lane) = 0;
   /// Called whenever frames are left out for want of an asset.
   virtual void skip(const BadAsset& /*asset*/, uint64_t /*frames*/) {}
 };
@@ -28,7 +28,7 @@ class FrameSink {
 class NullSink final : public FrameSink {
  public:
   [[nodiscard]] Delivery delivery(const OutputSpec& /*output*/) const override { return {}; }
-  std::function<void()> store(const Lane& /*lane*/) override {
+  std::function<void()> store(Lane& /*lane*/) override {
     return [] {};
   }
 };

@@ -112,7 +112,7 @@ void Lane::render(Batch batch, std::span<const Delivery> deliveries) {
   if (wants_labels_ && !one_search_serves)
     label_and_clear(packed, find_hits(packed, kPixelCenter, HitBuffer::kLabels));
   for (OutputImages& images : images_) {
-    if (images.delivery().png)
+    if (images.delivery().png || images.delivery().array)
       timed(Stage::kEncode, [&] { images.encode(*queue_, encoding_scratch_); });
     if (images.delivery().pixels) timed(Stage::kDownload, [&] { images.download_pixels(*queue_); });
   }

@@ -26,6 +26,8 @@ class Lane {
   [[nodiscard]] const Batch& batch() const { return batch_; }
   [[nodiscard]] const std::vector<OutputSpec>& outputs() const { return outputs_; }
   [[nodiscard]] const OutputImages& images(Output output) const;
+  /// In the order of `outputs`.
+  [[nodiscard]] std::span<OutputImages> images() { return images_; }
   /// For an output whose pixels are delivered.
   [[nodiscard]] std::string_view image(Output output, size_t frame) const {
     return images(output).pixels(frame);

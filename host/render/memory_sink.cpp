@@ -9,7 +9,7 @@ class MemorySink final : public FrameSink {
     return {.pixels = true};
   }
 
-  std::function<void()> store(const Lane& lane) override {
+  std::function<void()> store(Lane& lane) override {
     return [this, &lane] {
       for (size_t frame = 0; frame < lane.batch().frames.size(); ++frame) {
         frames.push_back(

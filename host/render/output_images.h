@@ -12,6 +12,9 @@ struct EncodingScratch {
   Buffer<std::byte> png;
 };
 
+/// Scene units per step of a length in png16. Throws InputError if it does not fit a fixed scale.
+double length_scale(double farthest, std::optional<double> fixed_scale);
+
 class OutputImages {
  public:
   explicit OutputImages(const OutputSpec& spec) : spec_(spec) {}
@@ -33,10 +36,10 @@ class OutputImages {
     return {host_.data() + frame * frame_bytes(), frame_bytes()};
   }
   [[nodiscard]] std::string_view png(size_t frame) const { return encoder_.file(frame); }
-  /// Of a length that is delivered as a PNG file.
-  [[nodiscard]] float farthest(size_t frame) const {
-    return bit_cast<float>(static_cast<uint32_t>(host_farthest_.data()[frame]));
-  }
+  /// For a length that is delivered as png16's integers. Throws as length_scale does.
+  [[nodiscard]] std::optional<double> scale(size_t frame) const;
+  /// Of an output that is delivered as one. It may be moved from.
+  [[nodiscard]] Buffer<char>& array() { return spec_.is_quantized() ? integers_ : device_; }
 
  private:
   [[nodiscard]] size_t frame_bytes() const { return spec_.bytes_per_pixel() * size_.x * size_.y; }
@@ -47,6 +50,7 @@ class OutputImages {
   Delivery delivery_;
   Buffer<char> device_;
   Buffer<char> host_;
+  Buffer<char> integers_;
   Buffer<uint64_t> farthest_;
   Buffer<uint64_t> host_farthest_;
   PngEncoder encoder_;

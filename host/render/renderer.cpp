@@ -66,6 +66,10 @@ size_t Renderer::batch_size(const SceneSpec& settings, std::span<const Delivery>
     bytes += (deliveries[i].pixels ? raw : 0) + (deliveries[i].png ? raw / kUsualCompression : 0);
   }
   frames = std::min(frames, kMaxDownloadBytes / bytes);
+  // One sample is rendered so quickly that joining launches would cost a good part of the time.
+  const size_t stretch = settings.render.samples == 1 ? 4 : 1;
+  if (options_.frames_wanted != 0 && options_.frames_wanted <= stretch * frames)
+    return std::min(options_.frames_wanted, batch_limit_);
   return std::clamp<size_t>(frames, 1, std::min<size_t>(batch_limit_, 4096));
 }
 

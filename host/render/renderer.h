@@ -13,8 +13,10 @@ struct RenderOptions {
   Warn warn = [](const std::string& /*message*/) {};
   AssetLimits limits{};
   /// Once this is set, `run` stores the batches that are finished and throws Stopped.
-  const std::atomic<bool>* stop = nullptr;
+  std::atomic<bool>* stop = nullptr;
   Profile* profile = nullptr;
+  /// The sink wants this many frames at a time, so no launch is larger, and one serves if it can.
+  size_t frames_wanted = 0;
 };
 
 struct RenderReport {

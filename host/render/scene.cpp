@@ -81,7 +81,7 @@ std::pair<Vec3d, Vec3d> SceneObject::world_bounds() const {
 
 void check_job_textures(const ObjectSpec& object) {
   for (const auto& [name, value] : object.material.values) {
-    if (value.texture) value.texture->file.read_with(read_image);
+    if (value.texture) image_of(value.texture->file);
   }
 }
 

@@ -1,10 +1,12 @@
 import json
+import os
 import subprocess
-from pathlib import Path
 
 import pytest
+import shadekiln
+from shadekiln.__main__ import PROGRAMS
 
-PROGRAM = Path("build/shadekiln").resolve()
+PROGRAM = PROGRAMS / "shadekiln"
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 {}\nf 1 2 3\n"
 
 
@@ -63,3 +65,19 @@ class Workspace:
 @pytest.fixture
 def work(tmp_path):
     return Workspace(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def cuda():
+    try:
+        shadekiln.eval("lambert", [0, 0, 1], [0, 0, 1], device="cuda")
+    except shadekiln.InputError as error:
+        if "SHADEKILN_REQUIRE_GPU" in os.environ:
+            raise
+        pytest.skip(str(error))
+    return "cuda"
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    return request.getfixturevalue("cuda") if request.param == "cuda" else "cpu"

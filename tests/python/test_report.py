@@ -2,9 +2,9 @@ import csv
 import json
 import re
 import sys
-from pathlib import Path
 
 import pytest
+from shadekiln.__main__ import PROGRAMS
 from shadekiln.report.__main__ import main
 from shadekiln.report.program import Program
 from shadekiln.report.subsurface import STUDY, Effort, score_scene
@@ -75,7 +75,7 @@ def test_bad_input_is_named_and_nothing_is_overwritten(folder, tmp_path, capsys)
 
 
 def test_subsurface_techniques_are_scored_against_the_walk():
-    program = Program(Path("build"), "cpu")
+    program = Program(PROGRAMS, "cpu")
     results = score_scene(program, STUDY["scenes"]["ball, from the side"], Effort(16, 128))
     errors = {name: result.error for name, result in results.items()}
     assert min(errors, key=errors.get) in ("random_walk", "texture_diffusion")

@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from shadekiln.__main__ import PROGRAMS
 from shadekiln.bench_results import InputError, read_bench_results, read_json
 from shadekiln.report.costs import cost_lines, write_csv
 from shadekiln.report.markup import Markup
@@ -26,7 +27,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--reuse", type=Path, metavar="FOLDER", help="an earlier report's measurements"
     )
-    parser.add_argument("--build", type=Path, default=Path("build"), help="where the programs are")
+    parser.add_argument("--build", type=Path, default=PROGRAMS, help="where the programs are")
     return parser.parse_args()
 
 

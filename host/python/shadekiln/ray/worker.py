@@ -1,0 +1,60 @@
+"""The actor that renders shards on one device."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from shadekiln import _core
+from shadekiln._core import BusyError, InputError
+from shadekiln._job import AssetLimits, JobSource
+
+# A network file system keeps a dead machine's locks until their lease ends.
+LOCK_PATIENCE_SECONDS = 180
+
+
+@dataclass
+class Order:
+    """What every worker is told."""
+
+    source: JobSource
+    out: Path
+    format: str
+    limits: AssetLimits
+    allow_device_change: bool
+    device: str
+    loaders: int
+    frames: int
+    shards: int
+    token: Path
+    """A file that the driver has made in `out`."""
+
+    def shard(self, index: int) -> _core.Shard:
+        return _core.Shard(f"{index}/{self.shards}")
+
+
+class Worker:
+    def start(self, order: Order) -> None:
+        if not order.token.exists():
+            raise InputError(f"{order.out} is not on storage that every node shares")
+        job = order.source.load(order.format)
+        frames = job.frame_count(_core.Shard("0/1"))
+        if frames != order.frames:
+            raise InputError(
+                f"the job has {frames} frames on one node and {order.frames} on another; "
+                "its files have changed, or are not shared"
+            )
+        self.order = order
+        device = _core.open_device(order.device)
+        limits = order.limits._for_core(order.loaders)
+        self.writer = _core.Writer(
+            order.out, job, device, order.format, order.allow_device_change, limits
+        )
+
+    def render(self, index: int) -> int:
+        """Returns how many frames it made."""
+        for _ in range(LOCK_PATIENCE_SECONDS):
+            try:
+                return self.writer.render(self.order.shard(index))
+            except BusyError:
+                time.sleep(1)
+        return self.writer.render(self.order.shard(index))

@@ -1,0 +1,144 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from conftest import PROGRAM
+
+SLURM_ARRAY = Path("scripts/slurm-array").resolve()
+
+
+def long_job(work, device):
+    """Each of its assets takes several batches."""
+    work.write_assets(*(f"assets/{number}.obj" for number in range(6)))
+    work.write("assets/bad.obj", "f 1 2 3")
+    job = {
+        "image": {"width": 64, "height": 64},
+        "render": {"samples": 64 if device == "cpu" else 16384},
+        "objects": [{"mesh": {"each": "assets/*.obj"}, "normalize": True}],
+        "cameras": [{"sphere": 64}],
+    }
+    work.render(job, "--device", device, out="single", status=3)
+
+
+def wait_for_frames(work, pattern, process):
+    while not any(file.stat().st_size for file in work.folder.glob(pattern)):
+        assert process.poll() is None, process.communicate()
+        time.sleep(0.01)
+
+
+def assert_same_frames(work):
+    assert work.json("check", "out")["frames"] == 6 * 64
+    assert work.json("diff", "single", "out", "--max-error", 0)
+    checksums = [
+        {entry["key"]: entry["xxh3"]["rgb"] for entry in work.entries(out)}
+        for out in ("single", "out")
+    ]
+    assert checksums[0] == checksums[1]
+
+
+def start_ray(work, *arguments):
+    pytest.importorskip("ray")
+    command = [sys.executable, "-m", "shadekiln", "ray", "job.json", "-o", "out", *arguments]
+    return subprocess.Popen(
+        command, cwd=work.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    )
+
+
+@pytest.fixture
+def cluster(monkeypatch):
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    quick_to_notice = {
+        "health_check_period_ms": 500,
+        "health_check_initial_delay_ms": 0,
+        "health_check_failure_threshold": 4,
+    }
+    head = {
+        "num_cpus": 0,
+        "num_gpus": 0,
+        "include_dashboard": False,
+        "object_store_memory": 80 << 20,
+        "_system_config": quick_to_notice,
+    }
+    cluster = pytest.importorskip("ray.cluster_utils").Cluster(True, head_node_args=head)
+    yield cluster
+    cluster.shutdown()
+
+
+def test_ray_finishes_when_a_node_is_killed(work, device, cluster):
+    long_job(work, device)
+    size = {"num_cpus": 1, "num_gpus": int(device == "cuda"), "object_store_memory": 80 << 20}
+    nodes = [cluster.add_node(**size) for _ in range(2)]
+    driver = start_ray(work, "--address", cluster.address, "--format", "webdataset")
+    wait_for_frames(work, "out/manifest-1-of-*", driver)
+    cluster.remove_node(nodes[0], allow_graceful=False)
+    messages = driver.communicate(timeout=300)[1]
+    assert driver.returncode == 3, messages
+    assert f"Workers: 2, on {device}" in messages
+    assert "will be tried again" in messages
+    assert "7/7 shards, 448/448 frames" in messages
+    assert_same_frames(work)
+
+
+def test_ray_starts_a_cluster_of_its_own_and_finishes_an_export(work, device):
+    job = {"objects": [{"shape": "knot"}], "image": {"width": 16, "height": 16}}
+    work.render(job, "--format", "nerf", "--device", device, out="single")
+    options = ("--format", "nerf", "--device", device, "--workers-per-gpu", "2", "--json")
+    driver = start_ray(work, "--address", "local", *options)
+    summary, messages = driver.communicate(timeout=300)
+    assert driver.returncode == 0 and '"rendered": 24' in summary, messages
+    files = [
+        {name: data for name, data in work.contents(out).items() if "manifest" not in name}
+        for out in ("single", "out")
+    ]
+    assert files[0] == files[1]
+    work.run("check", "out")
+
+
+def test_ray_refuses_a_bad_job_before_it_starts(work):
+    work.write("job.json", {"objects": [{"shape": "cueb"}]})
+    driver = start_ray(work)
+    assert "did you mean 'cube'" in driver.communicate()[1]
+    assert driver.returncode == 2 and not (work / "out").exists()
+
+
+def start_task(work, number, **more):
+    """Of the array 1-2. Its scontrol only notes its arguments."""
+    work.write("bin/scontrol", '#!/bin/sh\necho "$@" >>requeued\n').chmod(0o755)
+    array = {"ID": number, "COUNT": 2, "MIN": 1, "MAX": 2}
+    variables = {f"SLURM_ARRAY_TASK_{name}": str(value) for name, value in array.items()}
+    variables |= {
+        "SLURM_JOB_ID": f"7{number}",
+        "SHADEKILN": str(PROGRAM),
+        "PATH": f"{work / 'bin'}:{os.environ['PATH']}",
+    }
+    command = [SLURM_ARRAY, "job.json", "-o", "out", "--batch", "4"]
+    return subprocess.Popen(
+        command,
+        cwd=work.folder,
+        env=os.environ | variables | more,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+    )
+
+
+def test_the_slurm_script_survives_preemption_and_its_time_limit(work):
+    long_job(work, "cuda" if "SHADEKILN_REQUIRE_GPU" in os.environ else "cpu")
+    preempted = start_task(work, 1)
+    wait_for_frames(work, "out/manifest-0-of-2.jsonl", preempted)
+    os.killpg(preempted.pid, signal.SIGTERM)
+    assert preempted.wait() != 0 and not (work / "requeued").exists()
+    late = start_task(work, 2)
+    wait_for_frames(work, "out/manifest-1-of-2.jsonl", late)
+    late.send_signal(signal.SIGUSR1)
+    assert late.wait() == 1 and (work / "requeued").read_text() == "requeue 72\n"
+    assert "missing" in work.run("check", "out", status=1)
+
+    assert start_task(work, 1).wait() == 3
+    assert start_task(work, 1, SHARDS="2", SLURM_ARRAY_TASK_COUNT="1").wait() == 0
+    assert_same_frames(work)
+    with_gaps = start_task(work, 1, SLURM_ARRAY_TASK_MAX="5")
+    assert b"set SHARDS" in with_gaps.communicate()[1]
