@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -12,6 +13,8 @@
 
 #include <csignal>
 #include <fstream>
+
+#include "host/assets/texel_arena.h"
 
 namespace shadekiln {
 namespace {
@@ -23,10 +26,19 @@ const std::string kLoaderProgram = [] {
   return std::filesystem::canonical(library.dli_fname).replace_filename("shadekiln-loader");
 }();
 
+constexpr int kArenaFile = 3;
+
 struct MessageHeader {
   uint32_t is_refusal;  ///< Its bytes are then the reason.
   int32_t threads;      ///< For a request
   uint64_t size;
+};
+
+/// A reply's bytes come in pieces.
+struct PieceHeader {
+  static constexpr uint64_t kFollows = UINT64_MAX;
+  uint64_t size;
+  uint64_t offset_in_arena;  ///< Or kFollows, on the socket
 };
 
 // Each is false if the other end has gone.
@@ -50,25 +62,55 @@ bool receive_all(int socket, void* destination, size_t size) {
   return true;
 }
 
-std::string header_of(bool is_refusal, size_t size, int threads = 0) {
-  const MessageHeader header{is_refusal ? 1U : 0U, threads, size};
+template <class Header>
+std::string as_bytes(const Header& header) {
   return {reinterpret_cast<const char*>(&header), sizeof(header)};
 }
 
-bool send_text(int socket, bool is_refusal, const std::string& text, int threads = 0) {
-  return send_all(socket, header_of(is_refusal, text.size(), threads) + text);
+bool send_request(int socket, const std::string& flat, int threads) {
+  return send_all(socket, as_bytes(MessageHeader{0, threads, flat.size()}) + flat);
 }
 
-void send_asset(int socket, const LoadedAsset& asset) {
+void send_piece(int socket, std::string_view piece, std::optional<size_t> offset_in_arena = {}) {
+  if (piece.empty()) return;
+  send_all(socket,
+           as_bytes(PieceHeader{piece.size(), offset_in_arena.value_or(PieceHeader::kFollows)}));
+  if (!offset_in_arena) send_all(socket, piece);
+}
+
+void send_refusal(int socket, const std::string& reason) {
+  send_all(socket, as_bytes(MessageHeader{1, 0, reason.size()}));
+  send_piece(socket, reason);
+}
+
+void send_asset(int socket, const LoadedAsset& asset, const TexelArena& arena) {
   size_t size = 0;
   asset.flatten([&](std::string_view piece) { size += piece.size(); });
-  std::string pending = header_of(false, size);
+  send_all(socket, as_bytes(MessageHeader{0, 0, size}));
+  std::string pending;
   asset.flatten([&](std::string_view piece) {
     constexpr size_t kWorthACall = 1U << 16U;
-    if (piece.size() < kWorthACall) pending += piece;
-    else if (send_all(socket, std::exchange(pending, ""))) send_all(socket, piece);
+    if (piece.size() < kWorthACall) {
+      pending += piece;
+    } else {
+      send_piece(socket, std::exchange(pending, ""));
+      send_piece(socket, piece, arena.offset_of(piece.data()));
+    }
   });
-  send_all(socket, pending);
+  send_piece(socket, pending);
+}
+
+bool receive_pieces(int socket, int arena, char* destination, size_t size) {
+  for (PieceHeader piece{}; size > 0; size -= piece.size, destination += piece.size) {
+    if (!receive_all(socket, &piece, sizeof(piece)) || piece.size > size) return false;
+    const bool is_whole = piece.offset_in_arena == PieceHeader::kFollows
+                              ? receive_all(socket, destination, piece.size)
+                              : std::cmp_equal(pread(arena, destination, piece.size,
+                                                     static_cast<off_t>(piece.offset_in_arena)),
+                                               piece.size);
+    if (!is_whole) return false;
+  }
+  return true;
 }
 
 size_t resident_mebibytes(pid_t process) {
@@ -82,9 +124,11 @@ size_t resident_mebibytes(pid_t process) {
 void serve_assets() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   prctl(PR_SET_DUMPABLE, 0);  // No core file for each broken asset.
-  // The next asset's textures then reuse this one's pages, and cause no page faults.
+  // The next asset then reuses this one's pages, and causes no page faults.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 192 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  TexelArena arena(kArenaFile);
+  std::pmr::set_default_resource(&arena);
   std::optional<tbb::global_control> thread_limit;
 
   for (MessageHeader header{}; receive_all(STDIN_FILENO, &header, sizeof(header));) {
@@ -93,12 +137,13 @@ void serve_assets() {
     const AssetRequest request = AssetRequest::from_flat(flat);
     thread_limit.emplace(tbb::global_control::max_allowed_parallelism, header.threads);
     try {
-      send_asset(STDIN_FILENO, load_asset(request));
+      arena.clear();
+      send_asset(STDIN_FILENO, load_asset(request), arena);
     } catch (const InputError& error) {
-      send_text(STDIN_FILENO, true, error.what());
+      send_refusal(STDIN_FILENO, error.what());
     } catch (const std::exception& error) {
-      send_text(STDIN_FILENO, true,
-                fmt::format("cannot load {}: {}", request.file.path.string(), error.what()));
+      send_refusal(STDIN_FILENO,
+                   fmt::format("cannot load {}: {}", request.file.path.string(), error.what()));
     }
   }
   std::_Exit(0);
@@ -110,12 +155,16 @@ void AssetWorker::start() {
                "cannot start an asset loader");
   socket_ = Descriptor(ends[0]);
   const Descriptor far_end(ends[1]);
+  const int arena = memfd_create("shadekiln-texels", MFD_CLOEXEC);
+  check_system(arena, "cannot start an asset loader");
+  arena_ = Descriptor(arena);
   constexpr int kBufferBytes = 1 << 20;
   setsockopt(far_end.get(), SOL_SOCKET, SO_SNDBUF, &kBufferBytes, sizeof(kBufferBytes));
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, far_end.get(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, arena, kArenaFile);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
   // A scheduler signals every process of a job. Only the parent acts on that, so no asset is
   // blamed.
@@ -171,21 +220,21 @@ void AssetWorker::wait_for_reply(const std::filesystem::path& file,
 LoadedAsset AssetWorker::load(const AssetRequest& request, int threads, const ReplyMemory& memory,
                               const std::atomic<bool>& abandon) {
   // One that died while it was idle says nothing about this asset.
-  if (process_ == 0 || !send_text(socket_.get(), false, request.flatten(), threads)) {
+  if (process_ == 0 || !send_request(socket_.get(), request.flatten(), threads)) {
     stop();
     start();
-    send_text(socket_.get(), false, request.flatten(), threads);
+    send_request(socket_.get(), request.flatten(), threads);
   }
   wait_for_reply(request.file.path, abandon);
-  const auto receive = [&](void* destination, size_t size) {
-    if (receive_all(socket_.get(), destination, size)) return;
+  const auto check = [&](bool is_whole) {
+    if (is_whole) return;
     const int status = stop();
     throw InputError("{} crashed its loader ({})", request.file.path.string(),
                      WIFSIGNALED(status) ? sigdescr_np(WTERMSIG(status))
                                          : fmt::format("exit status {}", WEXITSTATUS(status)));
   };
   MessageHeader header{};
-  receive(&header, sizeof(header));
+  check(receive_all(socket_.get(), &header, sizeof(header)));
   std::shared_ptr<char[]> bytes;
   try {
     bytes = memory(header.size);
@@ -193,7 +242,7 @@ LoadedAsset AssetWorker::load(const AssetRequest& request, int threads, const Re
     stop();  // The rest of its reply would be taken for the next one.
     throw;
   }
-  receive(bytes.get(), header.size);
+  check(receive_pieces(socket_.get(), arena_.get(), bytes.get(), header.size));
   if (header.is_refusal != 0) throw InputError("{}", std::string_view(bytes.get(), header.size));
   LoadedAsset asset = LoadedAsset::from_flat({bytes.get(), header.size});
   asset.storage = bytes;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory_resource>
 #include <string>
 
 #include "host/job/input_files.h"
@@ -14,7 +15,7 @@ inline constexpr int kMaxTextureSide = 16384;
 struct Image {
   Vec2i size;
   TexelType type;
-  std::string bytes;  ///< Row 0 is the top.
+  std::pmr::string bytes;  ///< Row 0 is the top. In an asset worker they are in its TexelArena.
 
   /// As stored: integers are scaled to [0, 1], and nothing is decoded from sRGB.
   [[nodiscard]] Vec4f at(int x, int y) const;

@@ -30,7 +30,7 @@ class GlossInput {
              const std::vector<SourceImage>& images)
       : factor_(factor),
         image_(texture ? decode_texture(*texture, asset, images)
-                       : Image{{1, 1}, TexelType::kUint8, std::string(4, '\xff')}) {}
+                       : Image{{1, 1}, TexelType::kUint8, std::pmr::string(4, '\xff')}) {}
 
   [[nodiscard]] Vec2i size() const { return image_.size; }
 

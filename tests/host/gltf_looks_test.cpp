@@ -1,3 +1,4 @@
+#include <sys/resource.h>
 #include <webp/encode.h>
 
 #include "tests/support/gltf_builder.h"
@@ -49,6 +50,28 @@ TEST_P(GltfLooks, TexturesHangFromTheirTopLeftAndMultiplyFactorsAndColors) {
   EXPECT_EQ(look().radiance({6, 6}), Vec3d(0.5, 0.25, 1));
   EXPECT_TRUE(
       is_near(look("", "material: {model: lambert}").radiance({6, 6}), {0.5, 0.25, 1}, 1e-6));
+}
+
+TEST_P(GltfLooks, TexturesArriveWholeWhetherOrNotTheyFitTheLoadersArena) {
+  const auto flat = [&](int side, const Rgba8& color) {
+    std::vector<uint8_t> texels(size_t{4} * side * side);
+    for (size_t i = 0; i < texels.size(); ++i) texels[i] = color[static_cast<int>(i % 4)];
+    return file.texture(side, texels);
+  };
+  file.material() = Json::parse(R"({"emissiveFactor": [1, 1, 1]})");
+  file.material()["emissiveTexture"] = flat(200, {0, 0, 255, 255});
+  set_color_texture(flat(300, {255, 0, 0, 255}));
+  rlimit before{};
+  getrlimit(RLIMIT_FSIZE, &before);
+  // The arena is no larger than a file may be: so both fit, one does, and none does.
+  for (const rlim_t limit : {before.rlim_cur, rlim_t{200'000}, rlim_t{100'000}}) {
+    const rlimit lowered{limit, before.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &lowered);
+    const Picture picture = look("lights=[]");
+    setrlimit(RLIMIT_FSIZE, &before);
+    EXPECT_TRUE(is_near(picture.radiance({3, 3}), blue, 1e-5)) << limit;
+    EXPECT_TRUE(is_near(picture.at<Vec3f>(Output::kAlbedoMap, {3, 3}), red, 1e-5)) << limit;
+  }
 }
 
 TEST_P(GltfLooks, PointsAndLinesAreThinAndUnlit) {

@@ -50,7 +50,7 @@ def add_mesh(mesh: Mapping[str, Any], context: _core.Context) -> str:
             raise InputError(f"{name} has shape {table.shape}; it needs (N, {columns})")
         if name == "colors" and table.size > 0 and table.dtype.kind != "f":
             raise TypeError(f"colors must hold linear floats from 0 to 1, and not {table.dtype}")
-        tables.append(np.require(table, np.int64 if name == "faces" else np.float64, "CA"))
+        tables.append(np.require(table, np.int64 if name == "faces" else np.float64, ["C", "A"]))
     return context.add_mesh(*tables)
 
 

@@ -41,7 +41,7 @@ def gpu_of(value: Any) -> str | None:
 def on_host(value: object, name: str) -> Any:
     array = numbers(value, name)
     keeps_type = array.dtype.kind == "f" and array.itemsize <= 8
-    return np.require(array, f"f{array.itemsize if keeps_type else 8}", "CA")
+    return np.require(array, f"f{array.itemsize if keeps_type else 8}", ["C", "A"])
 
 
 def run(
