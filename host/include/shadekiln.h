@@ -1,4 +1,4 @@
-// The library's entry points. docs/library.md describes them.
+// The library's entry points. docs/install.md describes them.
 #pragma once
 
 #include "host/analysis/model_rows.h"

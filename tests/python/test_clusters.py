@@ -105,13 +105,14 @@ def test_ray_refuses_a_bad_job_before_it_starts(work):
     assert driver.returncode == 2 and not (work / "out").exists()
 
 
-def start_task(work, number, **more):
-    """Of the array 1-2. Its scontrol only notes its arguments."""
+def start_task(work, number, state="RUNNING", **more):
+    """Of the array 1-2. Its squeue gives that state, and its scontrol notes its arguments."""
     work.write("bin/scontrol", '#!/bin/sh\necho "$@" >>requeued\n').chmod(0o755)
+    work.write("bin/squeue", f"#!/bin/sh\necho {state}\n").chmod(0o755)
     array = {"ID": number, "COUNT": 2, "MIN": 1, "MAX": 2}
     variables = {f"SLURM_ARRAY_TASK_{name}": str(value) for name, value in array.items()}
     variables |= {
-        "SLURM_JOB_ID": f"7{number}",
+        "SLURM_ARRAY_JOB_ID": "7",
         "SHADEKILN": str(PROGRAM),
         "PATH": f"{work / 'bin'}:{os.environ['PATH']}",
     }
@@ -127,14 +128,14 @@ def start_task(work, number, **more):
 
 def test_the_slurm_script_survives_preemption_and_its_time_limit(work):
     long_job(work, "cuda" if "SHADEKILN_REQUIRE_GPU" in os.environ else "cpu")
-    preempted = start_task(work, 1)
+    preempted = start_task(work, 1, "COMPLETING")
     wait_for_frames(work, "out/manifest-0-of-2.jsonl", preempted)
     os.killpg(preempted.pid, signal.SIGTERM)
     assert preempted.wait() != 0 and not (work / "requeued").exists()
     late = start_task(work, 2)
     wait_for_frames(work, "out/manifest-1-of-2.jsonl", late)
     late.send_signal(signal.SIGUSR1)
-    assert late.wait() == 1 and (work / "requeued").read_text() == "requeue 72\n"
+    assert late.wait() == 1 and (work / "requeued").read_text() == "requeue 7_2\n"
     assert "missing" in work.run("check", "out", status=1)
 
     assert start_task(work, 1).wait() == 3
