@@ -7,6 +7,7 @@ option(SHADEKILN_TESTS "Build the tests" ON)
 option(SHADEKILN_BENCHMARKS "Build the benchmarks" ON)
 option(SHADEKILN_PYTHON "Build the Python module" OFF)
 option(SHADEKILN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SHADEKILN_FEW_UNITS "Compile each target as one unit, which is the quickest from scratch" OFF)
 option(SHADEKILN_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

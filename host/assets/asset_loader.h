@@ -32,7 +32,7 @@ class AssetLoader {
 
   explicit AssetLoader(AssetLimits limits = {}, ReplyMemory memory = heap_memory,
                        Profile* profile = nullptr)
-      : limits_(std::move(limits)), memory_(std::move(memory)), profile_(profile) {}
+      : limits_(limits), memory_(std::move(memory)), profile_(profile) {}
   ~AssetLoader();
 
   /// Gives the ticket of a like request, if that is still held.

@@ -32,7 +32,7 @@ inline std::shared_ptr<char[]> heap_memory(size_t bytes) {
 /// that started it.
 class AssetWorker {
  public:
-  explicit AssetWorker(AssetLimits limits) : limits_(std::move(limits)) {}
+  explicit AssetWorker(AssetLimits limits) : limits_(limits) {}
   AssetWorker(const AssetWorker&) = delete;
   AssetWorker& operator=(const AssetWorker&) = delete;
   ~AssetWorker() { stop(); }

@@ -78,7 +78,7 @@ AssetCache::AssetCache(Device& device, Warn warn, AssetLimits limits, const std:
     : device_(device),
       queue_(device.make_queue()),
       warn_(std::move(warn)),
-      loader_(std::move(limits), memory_for_uploads(device), profile),
+      loader_(limits, memory_for_uploads(device), profile),
       stop_(stop),
       profile_(profile) {}
 

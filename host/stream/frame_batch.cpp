@@ -43,6 +43,18 @@ Json FrameBatch::entry(size_t frame) const {
   return entry;
 }
 
+std::vector<std::string> FrameBatch::keys() const {
+  std::vector<std::string> keys;
+  const Variant* named = nullptr;
+  std::string prefix;
+  for (const StreamedFrame& frame : frames) {
+    if (frame.variant.get() != named) prefix = job->key_prefix(*frame.variant);
+    named = frame.variant.get();
+    keys.push_back(frame_key(prefix, frame.place.view));
+  }
+  return keys;
+}
+
 BatchingSink::BatchingSink(std::shared_ptr<const Job> job, std::shared_ptr<SharedDevice> device,
                            size_t length, std::function<void(FrameBatch)> hand_on)
     : job_(std::move(job)),

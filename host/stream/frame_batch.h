@@ -22,6 +22,8 @@ struct FrameBatch {
 
   /// As in the manifest, without "files", and with "boxes" if the job has that output.
   [[nodiscard]] Json entry(size_t frame) const;
+  /// Far sooner than from the entries.
+  [[nodiscard]] std::vector<std::string> keys() const;
 };
 
 /// Joins and splits launches into batches of one length, and hands them on.

@@ -35,7 +35,9 @@ struct MarkTriangles {
   GlowMap map;
   uint8_t* flags;
 
-  SK_HD void operator()(size_t index) const { flags[index] = may_glow(mesh.triangles[index]); }
+  SK_HD void operator()(size_t index) const {
+    flags[index] = may_glow(mesh.triangles[index]) ? 1 : 0;
+  }
 
   /// The first and last squares that coordinates from `low` to `high` read, along one axis.
   SK_HD static Vec2i squares_between(float low, float high, int texels, TextureEdge edge) {

@@ -8,7 +8,7 @@ namespace {
 
 class Streams : public RenderTest {
  protected:
-  std::shared_ptr<SharedDevice> shared() { return share(open_device(GetParam()).device); }
+  static std::shared_ptr<SharedDevice> shared() { return share(open_device(GetParam()).device); }
   static std::shared_ptr<const Job> job_of(const std::string& yaml,
                                            const JobContext& context = {}) {
     return std::make_shared<const Job>(parse_document(yaml, "job"), "", "", context);

@@ -17,7 +17,7 @@ def long_job(work, device):
     work.write("assets/bad.obj", "f 1 2 3")
     job = {
         "image": {"width": 64, "height": 64},
-        "render": {"samples": 64 if device == "cpu" else 16384},
+        "render": {"samples": 64 if device == "cpu" else 4096},
         "objects": [{"mesh": {"each": "assets/*.obj"}, "normalize": True}],
         "cameras": [{"sphere": 64}],
     }

@@ -50,6 +50,7 @@ void bind_streams(nb::module_& module) {
   nb::class_<FrameBatch>(module, "Batch")
       .def_prop_ro("size", [](const FrameBatch& batch) { return batch.frames.size(); })
       .def("arrays", [](const FrameBatch& batch) { return batch.arrays; })
+      .def("keys", &FrameBatch::keys)
       .def("entries", entries_of, nb::call_guard<nb::gil_scoped_release>());
   nb::class_<StreamHandle>(module, "Stream")
       .def(nb::init<const JobHandle&, const DeviceHandle&, size_t, const Shard&, const Shard&,

@@ -40,6 +40,8 @@ class Batch(Mapping[str, Any]):
     def __getitem__(self, name: str) -> Any:
         if name in self._arrays:
             return self._arrays[name]
+        if name == "key":
+            return self._core.keys()
         if name not in self._fields:
             raise KeyError(f"{name} is not among the job's outputs and fields: {', '.join(self)}")
         return self._fields[name]
