@@ -137,13 +137,15 @@ void free_pinned(void* block) {
   std::free(block);
 }
 
+constexpr size_t kMostIdlePinned = size_t{2} << 30U;
+
 /// Both kinds of memory are pooled: a plain cudaFree or cudaFreeHost waits for every queue.
 class CudaDevice final : public Device {
  public:
   explicit CudaDevice(int index)
       : index_(index),
         pool_queue_(index, Pace::kUrgent),
-        pinned_(allocate_pinned, free_pinned, size_t{2} << 30U) {
+        pinned_(allocate_pinned, free_pinned, kMostIdlePinned) {
     cudaDeviceProp properties{};
     SK_CUDA(cudaGetDeviceProperties(&properties, index));
     name_ = properties.name;
@@ -174,7 +176,7 @@ class CudaDevice final : public Device {
            "cudaMemPoolSetAttribute");
     // The pool gives memory back when a stream is waited for.
     report(cudaStreamSynchronize(pool_queue_.handle()), "cudaStreamSynchronize");
-    pinned_.keep_idle(bytes);
+    pinned_.keep_idle(std::min(bytes, kMostIdlePinned));
   }
 
  private:

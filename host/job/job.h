@@ -53,6 +53,7 @@ class Job {
   [[nodiscard]] const std::vector<OutputSpec>& outputs() const { return outputs_; }
   /// With `variants: endless`, it has as many as the limit on frames allows.
   [[nodiscard]] bool is_endless() const { return endless_; }
+  [[nodiscard]] uint64_t variants_per_repeat() const { return variant_count_ / repeats_; }
 
   [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
   [[nodiscard]] const std::vector<std::shared_ptr<const Distribution>>& draws() const {

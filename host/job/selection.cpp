@@ -17,7 +17,29 @@ Shard Shard::parse(std::string_view text) {
   return {static_cast<uint64_t>(index), static_cast<uint64_t>(count)};
 }
 
+namespace {
+
+/// The deal moves on with each repeat, so that no shard is left for ever with the same few assets.
+Selection of_endless(const Job& job, const Shard& shard) {
+  const auto axis = std::ranges::find_if(job.axes(), &Axis::sweeps_assets);
+  const uint64_t per_repeat = job.variants_per_repeat();
+  const uint64_t assets = max<uint64_t>(swept_asset_count(job), 1);
+  const uint64_t stride =
+      axis == job.axes().end() ? per_repeat : job.stride_of(axis - job.axes().begin());
+  return {job.frame_count() / shard.count,
+          [=, variants = job.variant_count(),
+           views = job.view_count()](uint64_t variant) -> std::optional<Selection::Run> {
+            while ((variant / stride % assets + variant / per_repeat) % shard.count != shard.index)
+              variant += stride - variant % stride;
+            if (variant >= variants) return std::nullopt;
+            return Selection::Run{variant, 0, views};
+          }};
+}
+
+}  // namespace
+
 Selection Selection::of(const Job& job, const Shard& shard) {
+  if (job.is_endless()) return of_endless(job, shard);
   const uint64_t views = job.view_count();
   const auto axis = std::ranges::find_if(job.axes(), &Axis::sweeps_assets);
   if (axis != job.axes().end() && axis->size() >= shard.count) {
@@ -46,7 +68,8 @@ Selection Selection::of(const Job& job, const Shard& shard) {
 Selection Selection::of(const Job& job, const Shard& shard, const Shard& part) {
   const uint64_t assets = swept_asset_count(job);
   const uint64_t count = shard.count * part.count;
-  if (assets >= count) return of(job, {shard.index + shard.count * part.index, count});
+  if (assets >= count || job.is_endless())
+    return of(job, {shard.index + shard.count * part.index, count});
   if (assets < shard.count) return of(job, {shard.index * part.count + part.index, count});
 
   // There are too few assets to go round, so the parts share each variant's views.

@@ -50,7 +50,7 @@ FrameStream::FrameStream(std::shared_ptr<const Job> job, std::shared_ptr<SharedD
     } catch (...) {
       failure = std::current_exception();
     }
-    device_->get().keep_idle_memory(0);
+
     const std::scoped_lock lock(mutex_);
     if (!stop_) failure_ = failure;
     ended_ = true;
@@ -65,6 +65,7 @@ void FrameStream::stop() {
 }
 
 void FrameStream::produce(const std::shared_ptr<const Job>& job, const StreamOptions& options) {
+  const SharedDevice::Pooling pooling(*device_);
   const size_t length = min(options.batch, Selection::of(*job, options.shard).frame_count);
   StreamSink sink(job, device_, length, [this](FrameBatch batch) { offer(std::move(batch)); });
   sink.stop = &stop_;

@@ -28,7 +28,7 @@ class SharedDevice::Loan {
 
   ~Loan() {
     const std::scoped_lock lock(lender_->mutex_);
-    lender_->unfreed_bytes_ += memory_.bytes();
+    lender_->bytes_returned_ += memory_.bytes();
     lender_->returned_.push_back(std::move(memory_));
     lender_->changed_.notify_all();
   }
@@ -39,7 +39,9 @@ class SharedDevice::Loan {
 };
 
 SharedDevice::SharedDevice(std::unique_ptr<Device> device)
-    : device_(std::move(device)), thread_([this] { free_returns(); }) {}
+    : device_(std::move(device)), thread_([this] { free_returns(); }) {
+  count_poolings(0);
+}
 
 SharedDevice::~SharedDevice() {
   const std::scoped_lock lock(mutex_);
@@ -57,7 +59,15 @@ Array SharedDevice::lend(Buffer<char> memory, std::vector<size_t> shape, ScalarT
 
 void SharedDevice::wait_for_returns(size_t most_bytes) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return unfreed_bytes_ <= most_bytes; });
+  changed_.wait(lock,
+                [&, returned = bytes_returned_] { return bytes_freed_ + most_bytes >= returned; });
+}
+
+void SharedDevice::count_poolings(int change) {
+  constexpr size_t kKeptAnyway = size_t{256} << 20U;
+  const std::scoped_lock lock(mutex_);
+  poolings_ += change;
+  device_->keep_idle_memory(poolings_ > 0 ? SIZE_MAX : kKeptAnyway);
 }
 
 void SharedDevice::free_returns() {
@@ -65,7 +75,7 @@ void SharedDevice::free_returns() {
     changed_.wait(lock, [&] { return closing_ || !returned_.empty(); });
     if (returned_.empty()) return;
     std::vector<Buffer<char>> returns = std::exchange(returned_, {});
-    const size_t bytes = unfreed_bytes_;
+    const uint64_t returned = bytes_returned_;
     lock.unlock();
     try {
       device_->wait();
@@ -74,7 +84,7 @@ void SharedDevice::free_returns() {
     }
     returns.clear();
     lock.lock();
-    unfreed_bytes_ -= bytes;
+    bytes_freed_ = returned;
     changed_.notify_all();
   }
 }

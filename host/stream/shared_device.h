@@ -41,18 +41,34 @@ class SharedDevice : public std::enable_shared_from_this<SharedDevice> {
   /// Once the array has gone, its memory is not used again until every stream of the device has
   /// done what was queued by then. Letting go of it does not wait for that.
   Array lend(Buffer<char> memory, std::vector<size_t> shape, ScalarType type);
-  /// Waits until no more than this much is in that state.
+  /// Waits until, of the memory that is in that state now, no more than this much is.
   void wait_for_returns(size_t most_bytes);
+
+  /// While any of these lives, all freed memory is kept for use again. Otherwise most goes back to
+  /// the system, for the other code to have.
+  class Pooling {
+   public:
+    explicit Pooling(SharedDevice& device) : device_(device) { device_.count_poolings(1); }
+    Pooling(const Pooling&) = delete;
+    Pooling& operator=(const Pooling&) = delete;
+    ~Pooling() { device_.count_poolings(-1); }
+
+   private:
+    SharedDevice& device_;
+  };
 
  private:
   class Loan;
+  void count_poolings(int change);
   void free_returns();
 
   std::unique_ptr<Device> device_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<Buffer<char>> returned_;
-  size_t unfreed_bytes_ = 0;
+  uint64_t bytes_returned_ = 0;
+  uint64_t bytes_freed_ = 0;
+  int poolings_ = 0;
   bool closing_ = false;
   std::jthread thread_;  // Last, so that it ends first.
 };

@@ -143,3 +143,5 @@ def test_the_slurm_script_survives_preemption_and_its_time_limit(work):
     assert_same_frames(work)
     with_gaps = start_task(work, 1, SLURM_ARRAY_TASK_MAX="5")
     assert b"set SHARDS" in with_gaps.communicate()[1]
+    alone = {f"SLURM_ARRAY_TASK_{name}": "3" for name in ("MIN", "MAX")}
+    assert start_task(work, 3, SLURM_ARRAY_TASK_COUNT="1", **alone).wait() == 2

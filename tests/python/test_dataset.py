@@ -24,7 +24,9 @@ def test_every_format_reads_in_the_jobs_order(work, layout):
     (expected,) = shadekiln.render(JOB, batch=10)
     assert [frame["key"] for frame in dataset] == expected["key"]
     assert np.array_equal([frame["position"] for frame in dataset], expected["position"].numpy())
-    if layout != "diligent":
+    if layout == "diligent":
+        assert dataset[0]["image"].dtype == np.uint16 and dataset[0]["object_mask"].shape == (8, 12)
+    else:
         assert np.array_equal(dataset[-1]["rgb"], expected["rgb"].numpy()[-1])
     assert dataset.description["layout"] == layout
 

@@ -1,11 +1,14 @@
 import gc
 import itertools
 import json
+import os
+import pickle
 import signal
 import subprocess
 import sys
 import textwrap
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -84,6 +87,7 @@ def test_batches_keep_their_length_until_the_size_changes(device):
 
 def test_numpy_gets_the_renderers_own_memory():
     array = next(shadekiln.render(KNOTS, "cpu"))["rgb"]
+    assert np.from_dlpack(array, copy=True).ctypes.data != array.data_ptr()
     views = [np.from_dlpack(array), np.asarray(array), array.numpy()]
     assert {view.ctypes.data for view in views} == {array.data_ptr()}
 
@@ -99,13 +103,31 @@ def test_an_endless_job_goes_on_from_the_finite_one():
     )
     later = next(shadekiln.render(endless, batch=5, first_repeat=39))
     assert later["key"] == first[39]["key"] and later["parameters"] == first[39]["parameters"]
-    other_rank = next(shadekiln.render(endless, batch=200, shard=(1, 2)))
-    assert not set(other_rank["key"]) & set(keys(first))
+    second_rank = next(shadekiln.render(endless, batch=100, shard=(1, 2)))
+    assert second_rank["key"] == keys(first[1::2])
 
 
 def test_shards_share_out_the_frames():
     shards = [keys(shadekiln.render(KNOTS, shard=(i, 4))) for i in range(4)]
     assert sum(shards, []) == keys(shadekiln.render(KNOTS))
+
+
+@pytest.mark.filterwarnings("ignore:skipped an asset")
+def test_each_shard_of_an_endless_job_comes_to_every_good_asset(work):
+    work.write_assets("a.obj", "b.obj")
+    work.write("c.obj", "f 1 2 3")
+    job = SMALL | {"objects": [{"mesh": {"each": str(work / "*.obj")}}], "variants": "endless"}
+    shards = [next(shadekiln.render(job, batch=10, shard=(i, 3)))["key"] for i in range(3)]
+    assert all({key[0] for key in shard} == {"a", "b"} for shard in shards)
+    assert sorted(sum(shards, [])) == sorted(next(shadekiln.render(job, batch=30))["key"])
+
+
+def test_results_can_be_copied_and_kept_without_a_thread_each(device):
+    batch = next(shadekiln.render(KNOTS, device))
+    assert np.array_equal(pickle.loads(pickle.dumps(batch))["rgb"], batch["rgb"].numpy())
+    before = len(list(Path("/proc/self/task").iterdir()))
+    kept = [list(shadekiln.render(KNOTS, device)) for _ in range(40)]
+    assert len(list(Path("/proc/self/task").iterdir())) < before + len(kept) // 2
 
 
 def test_two_workers_on_one_card_give_the_same_frames(work, cuda):
@@ -153,6 +175,10 @@ def test_meshes_textures_and_cameras_as_arrays_equal_their_files(work, device):
     assert len(expected) == 5 and expected.any()
     for texture in (texels, np.asfortranarray(texels)):
         assert np.array_equal(images(job(QUAD, texture, [stacked]), device=device), expected)
+    overrides = {"objects.0.mesh": QUAD, "objects.0.material.albedo": texels, "cameras": [stacked]}
+    assert np.array_equal(
+        images(job("none.obj", texels, []), device=device, overrides=overrides), expected
+    )
 
 
 def test_arrays_can_be_swept():
@@ -216,6 +242,10 @@ def textured(image):
         (mesh(vertices=np.full((4, 3), np.nan)), {}, shadekiln.InputError, "row 0 of vertices"),
         (mesh(vertices=np.zeros((4, 3))), {}, shadekiln.InputError, "at one point"),
         (mesh(uvs=np.zeros((3, 2))), {}, shadekiln.InputError, "uvs has 3 rows"),
+        (mesh(colors=np.full((4, 3), 255.0)), {}, shadekiln.InputError, "from 0 to 1"),
+        (KNOTS, {"shard": None}, TypeError, "shard must be"),
+        (KNOTS, {"limits": {"seconds": 1}}, TypeError, "limits must be"),
+        (KNOTS, {"overrides": ["seed=1"]}, TypeError, "overrides must be"),
         (mesh(uv=[]), {}, shadekiln.InputError, "this has vertices, faces, uvs, uv"),
         (textured(np.zeros((3, 8, 8))), {}, shadekiln.InputError, "albedo: an image has shape"),
         (textured(np.zeros((8, 8), int)), {}, TypeError, "uint8, uint16 or floats"),
@@ -297,3 +327,33 @@ def test_a_forked_process_gets_exceptions_and_every_process_exits_cleanly(device
     """)
     assert process.communicate(timeout=120) == ("True\n" * 4 + "0 4\n", "")
     assert process.returncode == 0
+
+
+def test_frames_that_were_cut_short_do_not_seem_finished():
+    frames = shadekiln.render(SLOW, "cpu")
+    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        next(frames)
+    with pytest.raises(RuntimeError, match="cut short by KeyboardInterrupt"):
+        next(frames)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "list(shadekiln.render(job, device))",
+        "shadekiln.eval('ggx', [[0, 0, 1]], [0, 0, 1], device=device)",
+    ],
+)
+def test_a_daemon_thread_may_be_at_work_when_the_process_ends(device, call):
+    process = python(f"""
+        import threading
+        job, device, began = {KNOTS}, "{device}", threading.Event()
+        def work():
+            while True:
+                {call}
+                began.set()
+        threading.Thread(target=work, daemon=True).start()
+        began.wait()
+    """)
+    assert process.communicate(timeout=120) == ("", "") and process.returncode == 0

@@ -10,7 +10,7 @@ import shadekiln
 
 torch = pytest.importorskip("torch")
 
-from shadekiln.torch import RenderDataset  # noqa: E402
+from shadekiln.torch import RenderDataset, collate  # noqa: E402
 from torch.utils.data import DataLoader  # noqa: E402
 
 JOB = {
@@ -85,12 +85,24 @@ def test_a_wrong_device_or_type_is_an_exception(cuda):
 
 
 def test_each_pass_over_an_endless_job_is_new(device):
-    dataset = RenderDataset(ENDLESS, device, 8)
+    job = dict(ENDLESS)
+    dataset = RenderDataset(job, device, 8)
+    job.clear()
     first, second = (list(itertools.islice(DataLoader(dataset, None), 2)) for _ in range(2))
     assert first[0]["rgb"].shape == (8, 32, 32, 4) and first[0]["rgb"].device.type == device
     assert len(set(keys(first + second))) == 32
     dataset.set_epoch(1)
     assert keys(itertools.islice(dataset, 2)) == keys(second)
+
+
+def test_a_spawned_worker_renders_the_epoch_that_was_set(device):
+    dataset = RenderDataset(ENDLESS, device, 8)
+    dataset.set_epoch(3)
+    loader = iter(
+        DataLoader(dataset, None, num_workers=1, multiprocessing_context="spawn", timeout=60)
+    )
+    found, expected = next(loader), next(iter(dataset))
+    assert found["key"] == expected["key"] and torch.equal(found["rgb"], expected["rgb"])
 
 
 RANK = """
@@ -119,7 +131,7 @@ def test_forked_workers_read_a_dataset_and_cannot_render(work):
     work.render(JOB)
     expected = next(shadekiln.render(JOB, batch=24))["rgb"].numpy()
     forked = {"num_workers": 2, "multiprocessing_context": "fork"}
-    loader = DataLoader(shadekiln.Dataset(work / "out"), 6, **forked)
+    loader = DataLoader(shadekiln.Dataset(work / "out"), 6, collate_fn=collate, **forked)
     assert np.array_equal(torch.cat([batch["rgb"] for batch in loader]), expected)
     with pytest.raises(RuntimeError, match="forked"):
         list(DataLoader(RenderDataset(JOB, "cpu"), None, **forked))

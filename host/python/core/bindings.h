@@ -34,11 +34,31 @@ nb::str text_with_file_names(const std::string& text);
 
 nb::dlpack::dtype dlpack_type(ScalarType type);
 
+/// Python ends a daemon thread that asks for the GIL during shutdown by unwinding its stack, which
+/// from a destructor would abort the process. Such a thread waits here for the end instead.
+class WithoutGil {
+ public:
+  WithoutGil() : state_(PyEval_SaveThread()) {}
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+
+  ~WithoutGil() {
+    try {
+      PyEval_RestoreThread(state_);
+    } catch (...) {
+      for (;;) pause();
+    }
+  }
+
+ private:
+  PyThreadState* state_;
+};
+
 /// Without the GIL, until `is_done(patience)`. Throws what a signal's handler raises.
 template <class IsDone>
 void wait_interruptibly(const IsDone& is_done) {
   const auto ask = [&] {
-    const nb::gil_scoped_release release;
+    const WithoutGil release;
     return is_done(std::chrono::milliseconds(50));
   };
   while (!ask()) {
@@ -56,7 +76,7 @@ auto run_interruptibly(std::atomic<bool>& stop, const Work& work) {
         [&](auto patience) { return result.wait_for(patience) == std::future_status::ready; });
   } catch (const nb::python_error&) {
     stop = true;
-    const nb::gil_scoped_release release;
+    const WithoutGil release;
     result.wait();
     throw;
   }
@@ -73,7 +93,6 @@ auto run_aside(const Work& work) {
 /// Python's handle on a device.
 struct DeviceHandle {
   std::shared_ptr<SharedDevice> shared;
-  std::string why_not_gpu;
 };
 
 /// And on a job.

@@ -8,7 +8,7 @@ class WriterHandle {
  public:
   WriterHandle(const std::filesystem::path& folder, JobHandle job, DeviceHandle device,
                const std::string& format, bool allow_device_change, const AssetLimits& limits)
-      : job_(std::move(job)), device_(std::move(device)) {
+      : job_(std::move(job)), device_(std::move(device)), pooling_(*device_.shared) {
     const auto warn = [](const std::string& message) {
       fmt::print(stderr, "warning: {}\n", message);
     };
@@ -28,6 +28,7 @@ class WriterHandle {
  private:
   JobHandle job_;
   DeviceHandle device_;
+  SharedDevice::Pooling pooling_;
   std::atomic<bool> stop_ = false;
   std::shared_ptr<DatasetRenderer> renderer_;
 };
@@ -36,7 +37,7 @@ nb::bytes read_frame_file(const FrameList& frames, const std::string& entry,
                           const std::string& name) {
   std::string bytes;
   {
-    const nb::gil_scoped_release release;
+    const WithoutGil release;
     bytes = frames.read(Json::parse(entry), name);
   }
   return nb::bytes(bytes.data(), bytes.size());
@@ -47,7 +48,7 @@ nb::ndarray<nb::numpy> decode_rgba(const std::string& name, const nb::bytes& enc
   const std::string bytes(encoded.c_str(), encoded.size());
   auto image = std::make_unique<Image>();
   {
-    const nb::gil_scoped_release release;
+    const WithoutGil release;
     *image = decode_image(name, bytes);
   }
   Image& held = *image;
@@ -65,7 +66,7 @@ nb::ndarray<nb::numpy> decode_rgba(const std::string& name, const nb::bytes& enc
 }  // namespace
 
 void bind_datasets(nb::module_& module) {
-  const nb::call_guard<nb::gil_scoped_release> without_gil;
+  const nb::call_guard<WithoutGil> without_gil;
   nb::class_<WriterHandle>(module, "Writer")
       .def(nb::init<const std::filesystem::path&, JobHandle, DeviceHandle, const std::string&, bool,
                     const AssetLimits&>())

@@ -14,7 +14,7 @@ std::span<const Row> rows_of(const Table& table) {
 std::string add_mesh(JobContext& context, const Table2d<double, 3>& vertices,
                      const Table2d<int64_t, 3>& faces, const Table2d<double, 3>& normals,
                      const Table2d<double, 2>& uvs, const Table2d<double, 3>& colors) {
-  const nb::gil_scoped_release release;
+  const WithoutGil release;
   return give_mesh({rows_of<Vec3d>(vertices), rows_of<Vec3<int64_t>>(faces),
                     rows_of<Vec3d>(normals), rows_of<Vec2d>(uvs), rows_of<Vec3d>(colors)},
                    context.files);
@@ -24,7 +24,7 @@ template <class Channel>
 std::string add_image(
     JobContext& context,
     const nb::ndarray<const Channel, nb::shape<-1, -1, 4>, nb::c_contig, nb::device::cpu>& texels) {
-  const nb::gil_scoped_release release;
+  const WithoutGil release;
   const Vec2i size = glm::min(Vec2<size_t>(texels.shape(1), texels.shape(0)), size_t{INT32_MAX});
   return give_image({size,
                      static_cast<TexelType>(sizeof(Channel) / 2),

@@ -71,6 +71,7 @@ std::string describe_models(const std::vector<std::string>& names) {
 }
 
 std::string verify_named(const std::vector<std::string>& names, const DeviceHandle& device) {
+  refuse_after_fork();
   std::atomic<bool> stop = false;
   return run_interruptibly(stop, [&] {
     return to_text(verify_models(models_named(names), device.shared->get(), true, &stop).json);

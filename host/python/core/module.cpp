@@ -53,16 +53,13 @@ DeviceHandle open_for_python(const std::string& request) {
   if (opened.why_not_gpu.ends_with("initialization error") &&
       !nb::module_::import_("multiprocessing").attr("parent_process")().is_none())
     throw std::runtime_error(kForkAdvice);
-  return {share(std::move(opened.device)), opened.why_not_gpu};
+  return {share(std::move(opened.device))};
 }
 
 void bind_devices(nb::module_& module) {
-  nb::class_<DeviceHandle>(module, "Device")
-      .def_prop_ro("id", [](const DeviceHandle& device) { return device.shared->get().id(); })
-      .def_ro("why_not_gpu", &DeviceHandle::why_not_gpu)
-      .def("keep_idle_memory", [](const DeviceHandle& device, size_t bytes) {
-        run_aside([&] { device.shared->get().keep_idle_memory(bytes); });
-      });
+  nb::class_<DeviceHandle>(module, "Device").def_prop_ro("id", [](const DeviceHandle& device) {
+    return device.shared->get().id();
+  });
   module.def("refuse_after_fork", refuse_after_fork);
   module.def("open_device", open_for_python);
   module.def("list_devices", [](const std::string& request) {

@@ -27,7 +27,7 @@ class StreamHandle {
 
   void close() {
     std::shared_ptr<FrameStream> stream = std::move(stream_);
-    const nb::gil_scoped_release release;
+    const WithoutGil release;
     if (stream && getpid() == owner_) stream->stop();
     stream.reset();
   }
@@ -51,7 +51,7 @@ void bind_streams(nb::module_& module) {
       .def_prop_ro("size", [](const FrameBatch& batch) { return batch.frames.size(); })
       .def("arrays", [](const FrameBatch& batch) { return batch.arrays; })
       .def("keys", &FrameBatch::keys)
-      .def("entries", entries_of, nb::call_guard<nb::gil_scoped_release>());
+      .def("entries", entries_of, nb::call_guard<WithoutGil>());
   nb::class_<StreamHandle>(module, "Stream")
       .def(nb::init<const JobHandle&, const DeviceHandle&, size_t, const Shard&, const Shard&,
                     const AssetLimits&>())

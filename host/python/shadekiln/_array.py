@@ -7,6 +7,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from shadekiln import _core
 
+DLPACK_CPU, DLPACK_CUDA = 1, 2
+
 
 class Array:
     """A packed array on the CPU or a GPU, for `torch.from_dlpack` and its like.
@@ -45,6 +47,9 @@ class Array:
         return values
 
     def __dlpack__(self, **options: Any) -> Any:
+        target = options.get("dl_device") or self.__dlpack_device__()
+        if options.get("copy") and target[0] == DLPACK_CPU:
+            return self.numpy().__dlpack__(**options)
         return self._core.as_dlpack().__dlpack__(**options)
 
     def __dlpack_device__(self) -> tuple[int, int]:
@@ -55,6 +60,10 @@ class Array:
         if self.device != "cpu":
             raise TypeError(f"this array is on {self.device}; its .numpy() copies it to the host")
         return np.array(self.numpy(), dtype) if copy else np.asarray(self.numpy(), dtype)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It is pickled as a NumPy array."""
+        return np.array, (self.numpy(),)
 
     def __len__(self) -> int:
         return self.shape[0]

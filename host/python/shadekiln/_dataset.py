@@ -2,6 +2,7 @@
 
 import io
 import json
+import operator
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,6 +13,8 @@ import numpy as np
 from shadekiln import _core
 from shadekiln._core import InputError
 
+PNG_CHANNELS = {0: 1, 2: 3, 6: 4}
+
 
 def decode(name: str, file: str, contents: bytes) -> Any:
     suffix = Path(file).suffix
@@ -20,8 +23,8 @@ def decode(name: str, file: str, contents: bytes) -> Any:
     if suffix == ".json":
         return json.loads(contents)
     rgba = _core.decode_rgba(file, contents)
-    has_alpha = suffix == ".png" and contents[25] == 6  # The header's colour type
-    channels = 4 if has_alpha else min(_core.channels[name], 3)
+    # Byte 25 of a PNG is its colour type.
+    channels = PNG_CHANNELS[contents[25]] if suffix == ".png" else min(_core.channels[name], 3)
     return np.ascontiguousarray(rgba[..., 0] if channels == 1 else rgba[..., :channels])
 
 
@@ -57,9 +60,14 @@ class Dataset:
         return len(self._frames)
 
     def __getitem__(self, position: int) -> dict[str, Any]:
-        text = self._frames.entry(range(len(self))[position])
+        text = self._frames.entry(range(len(self))[operator.index(position)])
         entry: dict[str, Any] = json.loads(text)
-        files = {name: file for name, file in entry["files"].items() if name in _core.channels}
+        # An export's own images are read too, but not what it keeps for its indexes.
+        files = {
+            name: file
+            for name, file in entry["files"].items()
+            if name in _core.channels or file.endswith(".png")
+        }
         for name in files if self._outputs is None else self._outputs:
             if name not in files:
                 raise InputError(

@@ -9,7 +9,7 @@ from typing import Any
 
 from shadekiln import _core
 from shadekiln._core import InputError
-from shadekiln._job_arrays import as_json
+from shadekiln._job_arrays import ALTERNATIVES, as_json
 
 JobLike = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -25,17 +25,21 @@ class AssetLimits:
     memory_mib: int | None = None
     allow_outside_files: bool = False
 
-    def _for_core(self, workers: int = 0) -> _core.AssetLimits:
-        limits = _core.AssetLimits()
-        if self.seconds is not None:
-            if not self.seconds > 0:
-                raise InputError(f"an asset's seconds must be above 0, and not {self.seconds}")
-            limits.seconds = self.seconds
-        if self.memory_mib is not None:
-            limits.mebibytes = whole_number("an asset's memory", self.memory_mib, 1)
-        limits.allow_outside_files = bool(self.allow_outside_files)
-        limits.workers = workers
-        return limits
+
+def limits_for_core(given: AssetLimits | None, workers: int) -> _core.AssetLimits:
+    given = given or AssetLimits()
+    if not isinstance(given, AssetLimits):
+        raise TypeError(f"limits must be a shadekiln.AssetLimits, and not {type(given).__name__}")
+    limits = _core.AssetLimits()
+    if given.seconds is not None:
+        if not given.seconds > 0:
+            raise InputError(f"an asset's seconds must be above 0, and not {given.seconds}")
+        limits.seconds = given.seconds
+    if given.memory_mib is not None:
+        limits.mebibytes = whole_number("an asset's memory", given.memory_mib, 1)
+    limits.allow_outside_files = bool(given.allow_outside_files)
+    limits.workers = workers
+    return limits
 
 
 def whole_number(name: str, value: Any, least: int) -> int:
@@ -46,12 +50,17 @@ def whole_number(name: str, value: Any, least: int) -> int:
     return int(value)
 
 
-def assignments_of(values: Mapping[str, Any] | None) -> list[str]:
+def assignments_of(values: Mapping[str, Any], context: _core.Context | None = None) -> list[str]:
     """As `--set` and `--param` take them."""
-    return [
-        f"{key}={json.dumps(as_json(value, None, (key,)), ensure_ascii=False)}"
-        for key, value in dict(values or {}).items()
-    ]
+    if not isinstance(values, Mapping):
+        raise TypeError(f"overrides must be a dict, and not {type(values).__name__}")
+    assignments = []
+    for path, value in values.items():
+        place = tuple(str(path).split("."))
+        keys = [part for part in place if not part.isdigit() and part not in ALTERNATIVES]
+        plain = as_json(value, context, place, keys[-1] if keys else "")
+        assignments.append(f"{path}={json.dumps(plain, ensure_ascii=False)}")
+    return assignments
 
 
 @dataclass
@@ -59,7 +68,8 @@ class JobSource:
     """A job that has not been read yet. It can be sent to another process."""
 
     job: JobLike
-    assignments: list[str]
+    overrides: Mapping[str, Any] | None = None
+    assignments: list[str] = field(default_factory=list)
     views: str | None = None
     size: str | None = None
     model: str | None = None
@@ -76,5 +86,6 @@ class JobSource:
             path, keys = self.folder / self.job, ""
         else:
             raise TypeError(f"a job must be a path or a dict, and not {type(self.job).__name__}")
-        overrides = _core.Overrides(self.views, self.size, self.model, self.assignments)
+        assignments = self.assignments + assignments_of(self.overrides or {}, context)
+        overrides = _core.Overrides(self.views, self.size, self.model, assignments)
         return _core.make_job(path, keys, overrides, context, format)

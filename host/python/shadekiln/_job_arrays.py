@@ -37,6 +37,7 @@ def numbers(value: object, name: str, kinds: str = "fiu") -> NDArray[Any]:
 
 
 def add_mesh(mesh: Mapping[str, Any], context: _core.Context) -> str:
+    mesh = {name: table for name, table in mesh.items() if table is not None}
     if not {"vertices", "faces"} <= mesh.keys() <= MESH_COLUMNS.keys():
         raise InputError(
             f"a mesh of arrays needs vertices and faces, and may have normals, uvs and colors; "
@@ -44,12 +45,12 @@ def add_mesh(mesh: Mapping[str, Any], context: _core.Context) -> str:
         )
     tables = []
     for name, columns in MESH_COLUMNS.items():
-        given = np.empty((0, columns), int) if mesh.get(name) is None else mesh[name]
+        given = mesh.get(name, np.empty((0, columns), int))
         table = numbers(given, name, "iu" if name == "faces" else "fiu")
         if table.ndim != 2 or table.shape[1] != columns:
             raise InputError(f"{name} has shape {table.shape}; it needs (N, {columns})")
-        if name == "colors" and table.size > 0 and table.dtype.kind != "f":
-            raise TypeError(f"colors must hold linear floats from 0 to 1, and not {table.dtype}")
+        if name == "colors" and table.size > 0 and (table.min() < -0.001 or table.max() > 1.001):
+            raise InputError("colors must be linear, and from 0 to 1")
         tables.append(np.require(table, np.int64 if name == "faces" else np.float64, ["C", "A"]))
     return context.add_mesh(*tables)
 

@@ -2,17 +2,15 @@
 
 import json
 from collections.abc import Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from shadekiln import _core
-from shadekiln._array import Array
+from shadekiln._array import DLPACK_CUDA, Array
+from shadekiln._devices import name_of, opened
 from shadekiln._job import assignments_of
 from shadekiln._job_arrays import numbers
-
-DLPACK_CUDA = 2
 
 
 class Samples(NamedTuple):
@@ -24,13 +22,6 @@ class Samples(NamedTuple):
     """N densities, per steradian."""
     value: Any
     """N x 3, as `eval` gives for those lights."""
-
-
-@cache
-def opened(request: str) -> _core.Device:
-    device = _core.open_device(request)
-    device.keep_idle_memory(256 << 20)
-    return device
 
 
 def gpu_of(value: Any) -> str | None:
@@ -55,9 +46,10 @@ def run(
     first, views = (
         value if gpu_of(value) else on_host(value, name) for name, value in inputs.items()
     )
-    chosen = opened(str(device or gpu or "cpu"))
+    chosen = opened((gpu or "cpu") if device is None else name_of(device))
+    precision = None if precision is None else str(precision)
     results = _core.run_model(
-        chosen, model, assignments_of(parameters), precision, "u" in inputs, first, views
+        chosen, str(model), assignments_of(parameters), precision, "u" in inputs, first, views
     )
     if gpu:
         return [Array(result) for result in results]
@@ -118,5 +110,5 @@ def verify(models: str | Sequence[str] = (), device: str = "auto") -> dict[str, 
 
     Returns what `shadekiln verify --json` prints; its "passed" is the verdict.
     """
-    names = [models] if isinstance(models, str) else list(models)
-    return dict(json.loads(_core.verify(names, _core.open_device(str(device)))))
+    names = [models] if isinstance(models, str) else list(map(str, models))
+    return dict(json.loads(_core.verify(names, opened(name_of(device)))))

@@ -12,7 +12,8 @@ from typing import Any
 
 from shadekiln import _core
 from shadekiln._array import Array
-from shadekiln._job import AssetLimits, JobLike, JobSource, assignments_of, whole_number
+from shadekiln._devices import name_of, opened
+from shadekiln._job import AssetLimits, JobLike, JobSource, limits_for_core, whole_number
 
 
 class Batch(Mapping[str, Any]):
@@ -52,6 +53,9 @@ class Batch(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(self._arrays) + len(self._fields)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
+
     def __repr__(self) -> str:
         return f"shadekiln.Batch({self._arrays})"
 
@@ -73,32 +77,36 @@ class Frames(Iterator[Batch]):
         limits: AssetLimits | None,
     ) -> None:
         length = 0 if batch is None else whole_number("batch", batch, 1)
-        if len(shard) != 2:
+        if not isinstance(shard, tuple | list) or len(shard) != 2:
             raise TypeError(f"shard must be (index, count), and not {shard!r}")
         share = _core.Shard(f"{shard[0]}/{shard[1]}")
-        devices = [_core.open_device(name) for name in _core.list_devices(str(device))]
+        devices = [opened(name) for name in _core.list_devices(name_of(device))]
         self.devices = [device.id for device in devices]
         self.frame_count = None if job.is_endless else job.frame_count(share)
         loaders = -(len(os.sched_getaffinity(0)) // -len(devices))
-        loading = (limits or AssetLimits())._for_core(loaders)
+        loading = limits_for_core(limits, loaders)
         self._streams = [
             _core.Stream(job, device, length, share, _core.Shard(f"{i}/{len(devices)}"), loading)
             for i, device in enumerate(devices)
         ]
         self._turns = deque(self._streams)
         self._lock = threading.Lock()
+        self._ended_by = ""
         _open.add(self)
 
     def __next__(self) -> Batch:
         _core.refuse_after_fork()  # A fork may have copied the lock while it was held.
         with self._lock:
+            if self._ended_by:
+                raise RuntimeError(f"these frames were cut short by {self._ended_by}")
             try:
                 while self._turns:
                     if batch := self._turns[0].next():
                         self._turns.rotate(-1)
                         return Batch(batch)
                     self._turns.popleft().close()
-            except BaseException:
+            except BaseException as error:
+                self._ended_by = repr(error)
                 self.close()
                 raise
         raise StopIteration
@@ -146,14 +154,14 @@ def render(
             ends. By default each launch is a batch.
         overrides: As `--set`, such as {"render.samples": 16}.
         shard: (index, count), as `--shard`.
-        first_repeat: The number of the first of the job's `variants`, to take up an endless stream
-            where another left off.
+        first_repeat: The number of the first of the job's `variants`. An endless stream, sharded
+            or not, goes on with new frames from one more than the highest "repeat" it gave.
         limits: On loading an asset. One that is skipped gives a warning.
 
     Raises:
         InputError: With the command's message: at once for a bad job, and from the iterator for a
             bad file.
     """
-    source = JobSource(job, assignments_of(overrides))
+    source = JobSource(job, overrides)
     loaded = source.load(first_repeat=whole_number("first_repeat", first_repeat, 0))
     return Frames(loaded, device, batch, shard, limits)

@@ -1,23 +1,44 @@
 """Frames as PyTorch tensors."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
 from typing import Any
 
+import numpy as np
 import torch
 import torch.distributed
 from torch.utils.data import IterableDataset, get_worker_info
 
 from shadekiln._array import Array
-from shadekiln._job import AssetLimits, JobLike, JobSource, assignments_of, whole_number
+from shadekiln._core import InputError
+from shadekiln._devices import name_of
+from shadekiln._job import AssetLimits, JobLike, JobSource, whole_number
 from shadekiln._render import Frames
 
-REPEATS_IN_AN_EPOCH = 2**40  # More than any job has
+REPEATS_IN_AN_EPOCH = 2**32
+MOST_EPOCHS = 2**30
 
 
 def rank_and_world_size() -> tuple[int, int] | None:
     if not (torch.distributed.is_available() and torch.distributed.is_initialized()):
         return None
     return torch.distributed.get_rank(), torch.distributed.get_world_size()
+
+
+def as_tensor(array: Array) -> torch.Tensor:
+    tensor = torch.from_dlpack(array)
+    # PyTorch can send only its own GPU memory to another process.
+    return tensor.clone() if tensor.is_cuda and get_worker_info() else tensor
+
+
+def collate(frames: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """A DataLoader's `collate_fn` for a `shadekiln.Dataset`: it stacks outputs and lists fields."""
+    names = dict.fromkeys(name for frame in frames for name in frame)
+    columns: dict[str, list[Any]] = {name: [frame.get(name) for frame in frames] for name in names}
+    return {
+        name: torch.from_numpy(np.stack(column)) if isinstance(column[0], np.ndarray) else column
+        for name, column in columns.items()
+    }
 
 
 class RenderDataset(IterableDataset[dict[str, Any]]):
@@ -43,16 +64,18 @@ class RenderDataset(IterableDataset[dict[str, Any]]):
         shard: tuple[int, int] | None = None,
         limits: AssetLimits | None = None,
     ) -> None:
-        self._source = JobSource(job, assignments_of(overrides))
+        self._source = deepcopy(JobSource(job, overrides))
         self._is_endless = self._source.load().is_endless
-        self._device, self._batch, self._limits = str(device), batch, limits
+        self._device, self._batch, self._limits = name_of(device), batch, limits
         # A spawned worker has no process group to ask.
         self._shard = shard or rank_and_world_size()
-        self._epoch = 0
+        self._epoch, self._epoch_was_set = 0, False
 
     def set_epoch(self, epoch: int) -> None:
         """Chooses the frames of the next pass over an endless job, as when training is resumed."""
-        self._epoch = whole_number("epoch", epoch, 0)
+        if whole_number("epoch", epoch, 0) > MOST_EPOCHS:
+            raise InputError(f"epoch {epoch} is past the limit of {MOST_EPOCHS}")
+        self._epoch, self._epoch_was_set = int(epoch), True
 
     def _start(self) -> Frames:
         index, count = self._shard or rank_and_world_size() or (0, 1)
@@ -61,7 +84,7 @@ class RenderDataset(IterableDataset[dict[str, Any]]):
         if worker := get_worker_info():
             index, count = index + count * worker.id, count * worker.num_workers
             # A worker's copy forgets its count of passes, and the loader gives it a new seed.
-            first_repeat += (worker.seed - worker.id) % 2**62
+            first_repeat += 0 if self._epoch_was_set else (worker.seed - worker.id) % 2**62
         device = self._device
         if device in ("auto", "cuda") and torch.cuda.is_available():
             device = f"cuda:{torch.cuda.current_device()}"
@@ -72,6 +95,6 @@ class RenderDataset(IterableDataset[dict[str, Any]]):
         with self._start() as frames:
             for batch in frames:
                 yield {
-                    name: torch.from_dlpack(value) if isinstance(value, Array) else value
+                    name: as_tensor(value) if isinstance(value, Array) else value
                     for name, value in batch.items()
                 }

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import signal
 import sys
 from dataclasses import asdict
 
@@ -33,9 +34,10 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     given = parse_arguments()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         report = render_dataset(
-            JobSource(given.input, given.set, given.views, given.size, given.model),
+            JobSource(given.input, None, given.set, given.views, given.size, given.model),
             given.output,
             format=given.format,
             device=given.device,

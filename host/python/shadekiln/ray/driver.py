@@ -3,8 +3,10 @@
 import json
 import logging
 import os
+import signal
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -16,7 +18,7 @@ import ray
 
 from shadekiln import _core
 from shadekiln._core import InputError
-from shadekiln._job import AssetLimits, JobLike, JobSource, assignments_of, whole_number
+from shadekiln._job import AssetLimits, JobLike, JobSource, limits_for_core, whole_number
 from shadekiln.ray.crew import Berth, Crew
 from shadekiln.ray.worker import Order
 
@@ -38,7 +40,10 @@ def cluster(address: str | None) -> Iterator[None]:
         yield
         return
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    on_sigterm = signal.getsignal(signal.SIGTERM)
     ray.init(address, include_dashboard=False, logging_level=logging.WARNING)
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, on_sigterm)  # Ray's handler prints a stack trace.
     try:
         yield
     finally:
@@ -104,8 +109,9 @@ def render_dataset(
     if device not in ("auto", "cpu", "cuda"):
         raise InputError(f"the device must be auto, cpu or cuda, and not {device!r}")
     per_gpu = whole_number("the workers on a GPU", workers_per_gpu, 1)
-    source = job if isinstance(job, JobSource) else JobSource(job, assignments_of(overrides))
+    source = job if isinstance(job, JobSource) else JobSource(job, overrides)
     loaded = source.load(format)
+    limits_for_core(limits, 0)  # So that a bad one is refused before any worker starts.
     frames = loaded.frame_count(_core.Shard("0/1"))
     if shards is not None:
         shards = min(whole_number("the number of shards", shards, 1), frames)
@@ -119,7 +125,7 @@ def render_dataset(
                 source,
                 folder,
                 format,
-                limits or AssetLimits(),
+                limits,
                 allow_device_change,
                 berth.device,
                 berth.cores,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from shadekiln import _core
 from shadekiln._core import BusyError, InputError
-from shadekiln._job import AssetLimits, JobSource
+from shadekiln._job import AssetLimits, JobSource, limits_for_core
 
 # A network file system keeps a dead machine's locks until their lease ends.
 LOCK_PATIENCE_SECONDS = 180
@@ -19,7 +19,7 @@ class Order:
     source: JobSource
     out: Path
     format: str
-    limits: AssetLimits
+    limits: AssetLimits | None
     allow_device_change: bool
     device: str
     loaders: int
@@ -45,7 +45,7 @@ class Worker:
             )
         self.order = order
         device = _core.open_device(order.device)
-        limits = order.limits._for_core(order.loaders)
+        limits = limits_for_core(order.limits, order.loaders)
         self.writer = _core.Writer(
             order.out, job, device, order.format, order.allow_device_change, limits
         )
