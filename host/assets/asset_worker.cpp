@@ -12,6 +12,7 @@
 #include <tbb/global_control.h>
 
 #include <csignal>
+#include <cstring>
 #include <fstream>
 
 #include "host/assets/texel_arena.h"
@@ -100,15 +101,12 @@ void send_asset(int socket, const LoadedAsset& asset, const TexelArena& arena) {
   send_piece(socket, pending);
 }
 
-bool receive_pieces(int socket, int arena, char* destination, size_t size) {
+bool receive_pieces(int socket, const char* arena, char* destination, size_t size) {
   for (PieceHeader piece{}; size > 0; size -= piece.size, destination += piece.size) {
     if (!receive_all(socket, &piece, sizeof(piece)) || piece.size > size) return false;
-    const bool is_whole = piece.offset_in_arena == PieceHeader::kFollows
-                              ? receive_all(socket, destination, piece.size)
-                              : std::cmp_equal(pread(arena, destination, piece.size,
-                                                     static_cast<off_t>(piece.offset_in_arena)),
-                                               piece.size);
-    if (!is_whole) return false;
+    if (piece.offset_in_arena < kArenaBytes && piece.size <= kArenaBytes - piece.offset_in_arena)
+      std::memcpy(destination, arena + piece.offset_in_arena, piece.size);
+    else if (!receive_all(socket, destination, piece.size)) return false;
   }
   return true;
 }
@@ -155,16 +153,16 @@ void AssetWorker::start() {
                "cannot start an asset loader");
   socket_ = Descriptor(ends[0]);
   const Descriptor far_end(ends[1]);
-  const int arena = memfd_create("shadekiln-texels", MFD_CLOEXEC);
-  check_system(arena, "cannot start an asset loader");
-  arena_ = Descriptor(arena);
+  const Descriptor arena(
+      check_system(memfd_create("shadekiln-texels", MFD_CLOEXEC), "cannot start an asset loader"));
+  arena_ = map_arena(arena.get(), false);
   constexpr int kBufferBytes = 1 << 20;
   setsockopt(far_end.get(), SOL_SOCKET, SO_SNDBUF, &kBufferBytes, sizeof(kBufferBytes));
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, far_end.get(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, arena, kArenaFile);
+  posix_spawn_file_actions_adddup2(&actions, arena.get(), kArenaFile);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
   // A scheduler signals every process of a job. Only the parent acts on that, so no asset is
   // blamed.

@@ -51,7 +51,7 @@ class AssetWorker {
   AssetLimits limits_;
   pid_t process_ = 0;
   Descriptor socket_;
-  Descriptor arena_;
+  std::shared_ptr<const char> arena_;
 };
 
 }  // namespace shadekiln

@@ -1,17 +1,23 @@
-// Memory that an asset worker decodes textures into, and that its parent reads as a file. Through
+// Memory that an asset worker decodes textures into, and that its parent maps too. Through
 // the socket, texels would be copied twice, into fresh pages.
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <memory_resource>
 #include <optional>
 
 namespace shadekiln {
 
+inline constexpr size_t kArenaBytes = size_t{128} << 20U;
+
+/// Maps that much of a file, whose size may be less.
+std::shared_ptr<char> map_arena(int file, bool writable);
+
 /// For several threads at once. What does not fit goes to the heap.
 class TexelArena final : public std::pmr::memory_resource {
  public:
-  /// Maps an empty file in memory, for the rest of the process's life.
+  /// `file` is an empty one in memory.
   explicit TexelArena(int file);
 
   /// Nothing in it may still be in use.
@@ -26,7 +32,7 @@ class TexelArena final : public std::pmr::memory_resource {
     return this == &other;
   }
 
-  char* start_;
+  std::shared_ptr<char> start_;
   size_t size_;
   std::atomic<size_t> used_ = 0;
 };
