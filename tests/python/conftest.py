@@ -1,13 +1,19 @@
 import json
 import os
+import signal
 import subprocess
+from contextlib import suppress
 
+import psutil
 import pytest
 import shadekiln
 from shadekiln.__main__ import PROGRAMS
 
 PROGRAM = PROGRAMS / "shadekiln"
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 {}\nf 1 2 3\n"
+
+# A shell starts a background job with Ctrl-C ignored, and every child would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Workspace:
@@ -60,6 +66,13 @@ class Workspace:
     def contents(self, out):
         files = (file for file in (self / out).rglob("*") if file.is_file())
         return {str(file.relative_to(self / out)): file.read_bytes() for file in files}
+
+
+def pytest_exception_interact():
+    """What a failed test left running would starve the later ones."""
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
 
 
 @pytest.fixture

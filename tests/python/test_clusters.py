@@ -11,6 +11,12 @@ from conftest import PROGRAM
 SLURM_ARRAY = Path("scripts/slurm-array").resolve()
 
 
+@pytest.fixture(autouse=True)
+def ray_settings(monkeypatch):
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setenv("RAY_worker_niceness", "0")  # Or they wait for the tests beside them.
+
+
 def long_job(work, device):
     """Each of its assets takes several batches."""
     work.write_assets(*(f"assets/{number}.obj" for number in range(6)))
@@ -49,8 +55,7 @@ def start_ray(work, *arguments):
 
 
 @pytest.fixture
-def cluster(monkeypatch):
-    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+def cluster():
     quick_to_notice = {
         "health_check_period_ms": 500,
         "health_check_initial_delay_ms": 0,
