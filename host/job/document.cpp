@@ -234,7 +234,7 @@ Json to_json(const Node& node) {
   if (node.kind == Node::Kind::kScalar) return scalar_to_json(node);
   Json json = node.kind == Node::Kind::kMap ? Json::object() : Json::array();
   for (const Node& child : node.children) {
-    if (node.kind == Node::Kind::kMap) json[child.key] = to_json(child);
+    if (node.kind == Node::Kind::kMap) append_member(json, child.key, to_json(child));
     else json.push_back(to_json(child));
   }
   return json;

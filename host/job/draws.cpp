@@ -142,11 +142,15 @@ const Node& Drawer::draw(const Node& node, int copy) {
 
   if (distribution.kind == DrawKind::kChoice) {
     const Node& choice = distribution.choices[probe_.value_or(key) % distribution.choices.size()];
-    if (!values_.contains(path)) values_[path] = to_json(choice);
+    if (paths_.insert(path).second) append_member(values_, path, to_json(choice));
     return choice;
   }
   const auto [found, added] = drawn_.try_emplace({&node, copy});
-  if (added) found->second = node.stand_in(values_[path] = draw_numbers(distribution, key));
+  if (added) {
+    const Json numbers = draw_numbers(distribution, key);
+    found->second = node.stand_in(numbers);
+    if (paths_.insert(path).second) append_member(values_, path, numbers);
+  }
   return found->second;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <unordered_set>
 
 #include "host/job/document.h"
 #include "kernels/math/vector.h"
@@ -62,6 +63,7 @@ class Drawer {
   std::optional<size_t> probe_;
   std::map<std::pair<const Node*, int>, Node> drawn_;
   Json values_ = Json::object();
+  std::unordered_set<std::string> paths_;  ///< Of those values
 };
 
 /// As Distribution::path.

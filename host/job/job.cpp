@@ -252,7 +252,11 @@ Json Job::parameters(const Variant& variant) const {
     for (const Node* sweep : axes_[axis].sweeps)
       values[sweep->path] = to_json(sweep->children[variant.steps[axis]]);
   }
-  values.update(variant.drawn);
+  const Json swept = values;
+  for (const auto& [path, value] : variant.drawn.items()) {
+    if (swept.contains(path)) values[path] = value;
+    else append_member(values, path, value);
+  }
   return values;
 }
 

@@ -30,6 +30,16 @@ class Draws : public ScratchTest {
   }
 };
 
+TEST_F(Draws, EachIsRecordedOnceAndReplacesTheSweepThatHoldsIt) {
+  const Job many = job(R"(objects: [{shape: cube, scale: {each: [{uniform: [2, 2]}, 3]}}]
+lights: [{type: {choice: [directional]}, count: 2000, from: {cone: [0, 0, 1], max_angle: 30}}])");
+  const Variant variant = many.variant(0);
+  const Json recorded = many.parameters(variant);
+  EXPECT_EQ(recorded.size(), 1 + 2 * 2000);
+  EXPECT_EQ(recorded.at("objects.0.scale"), 2);
+  EXPECT_NEAR(recorded.at("lights.0.1999.from")[0], variant.scene.lights[1999].place.x, 1e-12);
+}
+
 TEST_F(Draws, FollowTheirDistributions) {
   const Job drawn = job(R"(variants: 3000
 objects: [{shape: {choice: [plane, disc, cube]}, rotate: random, translate: {uniform: [[0, 0, 0], [1, 1, 4]]}}]
@@ -128,7 +138,7 @@ TEST_F(Draws, SplitsGoByAssetOrShareOutTheViews) {
 // For jobs of any shape: keys are distinct, the last axis is fastest, and shards hold each frame
 // once.
 TEST_F(Draws, RandomJobsKeepTheirProperties) {
-  std::mt19937 random(2);  // NOLINT(cert-msc51-cpp): a failure must come again.
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (int round = 0; round < 60; ++round) {
     const auto up_to = [&](uint32_t most) { return static_cast<uint64_t>(1 + random() % most); };
     const std::array counts{up_to(3), up_to(3), up_to(6), up_to(4), up_to(5)};
