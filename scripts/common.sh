@@ -25,7 +25,7 @@ install_python_packages() {
   install_packages python3-venv
   [[ -x .venv/bin/pip ]] || python3 -m venv .venv
   echo "Installing into .venv with pip: $*"
-  .venv/bin/pip install --quiet --disable-pip-version-check "$@"
+  .venv/bin/pip install --quiet --no-compile --disable-pip-version-check "$@"
 }
 
 # With the cache, a wheel's build reuses what the default one has compiled.

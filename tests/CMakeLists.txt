@@ -1,12 +1,15 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-add_executable(shadekiln-tests)
-shadekiln_folder_sources(shadekiln-tests host kernels program support)
-shadekiln_kernel_sources(shadekiln-tests support/test_kernels.cu)
-target_link_libraries(shadekiln-tests PRIVATE shadekiln_library GTest::gmock_main
+# Apart from the executable, or they would not compile until the program that they run was linked.
+add_library(shadekiln_tests OBJECT)
+shadekiln_folder_sources(shadekiln_tests host kernels program support)
+shadekiln_kernel_sources(shadekiln_tests support/test_kernels.cu)
+target_link_libraries(shadekiln_tests PUBLIC shadekiln_library GTest::gmock_main
                       meshoptimizer::meshoptimizer PkgConfig::packages PNG::PNG TBB::tbb)
 
+add_executable(shadekiln-tests)
+target_link_libraries(shadekiln-tests PRIVATE shadekiln_tests)
 add_dependencies(shadekiln-tests shadekiln)
 gtest_discover_tests(shadekiln-tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                      DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)

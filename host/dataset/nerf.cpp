@@ -64,7 +64,7 @@ class NerfLayout final : public MultiViewLayout {
     }
   }
 
- private:
+ protected:
   void check_camera(const Camera& camera, const SceneSpec& scene) const override {
     MultiViewLayout::check_camera(camera, scene);
     const Lens& lens = camera.lens;

@@ -137,8 +137,9 @@ void TarShards::flush() {
 
 void TarShards::close() {
   if (!file_) return;
-  flush();
-  file_->write(std::string(kTarEnding, '\0'));
+  const std::string ending(kTarEnding, '\0');
+  unwritten_.push_back(ending);
+  file_->write(std::exchange(unwritten_, {}));
   file_->close();
   file_.reset();
 }

@@ -65,8 +65,10 @@ class CudaQueue final : public Queue {
     if (!finished_) {
       SK_CUDA(cudaStreamSynchronize(stream()));
     } else if (cudaStreamQuery(stream()) != cudaSuccess) {
+      // NOLINTBEGIN(bugprone-unchecked-optional-access): stream() does not empty it.
       SK_CUDA(cudaEventRecord(finished_->get(), stream_));
       SK_CUDA(cudaEventSynchronize(finished_->get()));
+      // NOLINTEND(bugprone-unchecked-optional-access)
     }
   }
 

@@ -8,9 +8,6 @@
 namespace shadekiln {
 namespace {
 
-/// A grid holds one frame in each of its layers.
-constexpr size_t kMaxBatchFrames = 65535;
-
 /// A batch on its way through the pipeline.
 struct Flight {
   Lane* lane = nullptr;
@@ -33,8 +30,7 @@ Renderer::Renderer(Device& device, const Job& job, RenderOptions options)
     : device_(device),
       job_(job),
       options_(std::move(options)),
-      assets_(device, options_.warn, options_.limits, options_.stop, options_.profile),
-      batch_limit_(kMaxBatchFrames) {}
+      assets_(device, options_.warn, options_.limits, options_.stop, options_.profile) {}
 
 std::vector<std::filesystem::path> Renderer::load_first_scene() {
   Variant first = job_.variant(0);

@@ -54,7 +54,8 @@ class Renderer {
   std::vector<std::unique_ptr<Lane>> lanes_;
   static constexpr size_t kLanes = 4;
   size_t lane_count_ = kLanes;
-  size_t batch_limit_;
+  static constexpr size_t kMaxBatchFrames = 65535;  ///< A grid holds one in each of its layers.
+  size_t batch_limit_ = kMaxBatchFrames;
 };
 
 }  // namespace shadekiln

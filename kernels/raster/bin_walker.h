@@ -43,7 +43,7 @@ class BinWalker {
       uint32_t index = first;
       SK_NO_UNROLL
       for (float at = x; at < right;
-           at += 1, ++index)  // NOLINT(cert-flp30-c): it is a whole number.
+           at += 1, ++index)  // NOLINT(bugprone-float-loop-counter): it is whole.
         visit(index, maker.rank_at(clamp(std::fma(slope, at, depth_at_0), low, high)));
     }
   };

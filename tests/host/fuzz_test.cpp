@@ -75,7 +75,7 @@ class Fuzz : public ScratchTest {
   }
 
  private:
-  std::mt19937 random_{1};  // NOLINT(cert-msc51-cpp): a failure must come again.
+  std::mt19937 random_{1};  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
 };
 
 TEST_F(Fuzz, ObjAndMtl) {

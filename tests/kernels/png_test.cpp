@@ -112,7 +112,7 @@ class PngKernels : public DeviceTest {
     return images;
   }
 
-  std::mt19937 random{2027};  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat.
+  std::mt19937 random{2027};  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
 
  private:
   /// tests/python/test_png.py reads these with Pillow.
