@@ -7,24 +7,17 @@
 #include <ImfInputFile.h>
 #include <ImfStdIO.h>
 #include <stb/stb_image.h>
-#include <turbojpeg.h>
 #include <webp/decode.h>
 
 #include <climits>
 #include <memory>
 
+#include "host/assets/jpeg.h"
 #include "host/base/error.h"
 #include "host/base/files.h"
 
 namespace shadekiln {
 namespace {
-
-void check_size(const std::filesystem::path& file, int64_t width, int64_t height) {
-  if (width > kMaxTextureSide || height > kMaxTextureSide || width < 1 || height < 1) {
-    throw InputError("{} is {} x {}; each side must be from 1 to {}", file.string(), width, height,
-                     kMaxTextureSide);
-  }
-}
 
 size_t byte_count(const Image& image) {
   return bytes_per_texel(image.type) * image.size.x * image.size.y;
@@ -35,8 +28,8 @@ Image read_exr(const std::filesystem::path& file, const std::string& bytes) {
   stream.str(bytes);
   Imf::InputFile input(stream);
   const Imath::Box2i window = input.header().dataWindow();
-  check_size(file, int64_t{window.max.x} - window.min.x + 1,
-             int64_t{window.max.y} - window.min.y + 1);
+  check_image_size(file, int64_t{window.max.x} - window.min.x + 1,
+                   int64_t{window.max.y} - window.min.y + 1);
   Image image{{window.size().x + 1, window.size().y + 1}, TexelType::kFloat, ""};
   image.bytes.resize(byte_count(image));
 
@@ -114,7 +107,7 @@ Image read_with_stb(const std::filesystem::path& file, const std::string& bytes)
   int channels = 0;
   if (stbi_info_from_memory(data, size, &image.size.x, &image.size.y, &channels) == 0)
     throw failure();
-  check_size(file, image.size.x, std::abs(int64_t{image.size.y}));
+  check_image_size(file, image.size.x, std::abs(int64_t{image.size.y}));
 
   const auto load = [&](TexelType type, auto decoder) {
     StbSource source(bytes);
@@ -133,42 +126,13 @@ Image read_with_stb(const std::filesystem::path& file, const std::string& bytes)
   return image;
 }
 
-Image blank_image(const std::filesystem::path& file, const Vec2i& size) {
-  check_size(file, size.x, size.y);
-  Image image{size, TexelType::kUint8, ""};
-  image.bytes.resize(byte_count(image));
-  return image;
-}
-
-Image read_jpeg(const std::filesystem::path& file, const std::string& bytes) {
-  const std::unique_ptr<void, int (*)(void*)> decoder(tjInitDecompress(), tjDestroy);
-  const auto check = [&](int status) {
-    const std::string_view reason = tjGetErrorStr2(decoder.get());
-    if (status != 0 && reason.starts_with("Premature end"))
-      throw InputError("{} is cut short", file.string());
-    // Cameras and editors write many files that draw a warning and are whole.
-    if (status != 0 && tjGetErrorCode(decoder.get()) == TJERR_FATAL)
-      throw InputError("cannot decode {}: {}", file.string(), reason);
-  };
-  const auto* data = reinterpret_cast<const uint8_t*>(bytes.data());
-  Vec2i size(0);
-  int subsampling = 0;
-  int colors = 0;
-  check(tjDecompressHeader3(decoder.get(), data, bytes.size(), &size.x, &size.y, &subsampling,
-                            &colors));
-  if (colors == TJCS_CMYK || colors == TJCS_YCCK) return read_with_stb(file, bytes);
-  Image image = blank_image(file, size);
-  check(tjDecompress2(decoder.get(), data, bytes.size(),
-                      reinterpret_cast<uint8_t*>(image.bytes.data()), size.x, 0, size.y, TJPF_RGBA,
-                      0));
-  return image;
-}
-
 Image read_webp(const std::filesystem::path& file, const std::string& bytes) {
   const auto* data = reinterpret_cast<const uint8_t*>(bytes.data());
   Vec2i size(0);
   if (WebPGetInfo(data, bytes.size(), &size.x, &size.y) != 0) {
-    Image image = blank_image(file, size);
+    check_image_size(file, size.x, size.y);
+    Image image{size, TexelType::kUint8, ""};
+    image.bytes.resize(byte_count(image));
     if (WebPDecodeRGBAInto(data, bytes.size(), reinterpret_cast<uint8_t*>(image.bytes.data()),
                            image.bytes.size(), 4 * size.x) != nullptr)
       return image;
@@ -213,8 +177,15 @@ Image image_of(const FileReference& file) {
   return file.image ? *file.image : file.read_with(read_image);
 }
 
+void check_image_size(const std::filesystem::path& file, int64_t width, int64_t height) {
+  if (width > kMaxTextureSide || height > kMaxTextureSide || width < 1 || height < 1) {
+    throw InputError("{} is {} x {}; each side must be from 1 to {}", file.string(), width, height,
+                     kMaxTextureSide);
+  }
+}
+
 void check_image(const std::filesystem::path& name, const Image& image) {
-  check_size(name, image.size.x, image.size.y);
+  check_image_size(name, image.size.x, image.size.y);
   if (image.bytes.size() != byte_count(image))
     throw InputError("{} has {} bytes, and its size needs {}", name.string(), image.bytes.size(),
                      byte_count(image));
@@ -222,7 +193,9 @@ void check_image(const std::filesystem::path& name, const Image& image) {
 }
 
 Image decode_image(const std::filesystem::path& file, const std::string& bytes) {
-  if (bytes.starts_with("\xff\xd8")) return read_jpeg(file, bytes);
+  if (bytes.starts_with("\xff\xd8")) {
+    if (std::optional<Image> image = decode_jpeg(file, bytes)) return std::move(*image);
+  }
   if (bytes.starts_with("RIFF")) return read_webp(file, bytes);
   try {
     Image image = bytes.starts_with("v/1\x01") ? read_exr(file, bytes) : read_with_stb(file, bytes);

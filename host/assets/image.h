@@ -25,6 +25,8 @@ struct Image {
 Image read_image(const std::filesystem::path& file);
 /// From the file, or from memory if it was given so.
 Image image_of(const FileReference& file);
+/// Throws InputError for a side past the limit.
+void check_image_size(const std::filesystem::path& file, int64_t width, int64_t height);
 /// Throws InputError unless it is one that could have been read.
 void check_image(const std::filesystem::path& name, const Image& image);
 /// `file` is only for messages.

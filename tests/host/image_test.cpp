@@ -35,5 +35,27 @@ TEST_F(Images, OfEveryTypeAreReadWholeAndRefusedWhenCut) {
   }
 }
 
+TEST_F(Images, AHarmlessFlawInAJpegHidesNoLossOfTexels) {
+  constexpr int kSide = 32;
+  std::vector<uint8_t> texels;
+  for (uint32_t i = 0; i < 3 * kSide * kSide; ++i) texels.push_back(hash(i));
+  const std::string whole = encode_jpg({texels.data(), Vec2i(kSide), 3});
+  std::string flawed = whole;
+  flawed.insert(flawed.find("\xff\xdb"), "padding");
+  EXPECT_EQ(decode_image("a.jpg", flawed).bytes, decode_image("a.jpg", whole).bytes);
+
+  for (const std::string& sound : {whole, flawed}) {
+    const auto refusal = [](const std::string& bytes) {
+      return input_error_of([&] { decode_image("a.jpg", bytes); });
+    };
+    const std::string cut = sound.substr(0, sound.size() - 200);
+    EXPECT_THAT(refusal(cut), HasSubstr("a.jpg is cut short"));
+    EXPECT_THAT(refusal(cut + "\xff\xd9"), HasSubstr("premature end of data segment"));
+    std::string without_table = sound;
+    without_table[sound.find("\xff\xda") + 6] = 0x33;  // Of the scan's first component
+    EXPECT_THAT(refusal(without_table), HasSubstr("Huffman table 0x03 was not defined"));
+  }
+}
+
 }  // namespace
 }  // namespace shadekiln

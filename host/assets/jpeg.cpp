@@ -1,0 +1,66 @@
+// The simpler TurboJPEG interface reports only a file's first warning, and takes any error after
+// that for a warning too.
+#include "host/assets/jpeg.h"
+
+// Each of these needs the one before.
+#include <cstdio>
+//
+#include <jpeglib.h>
+//
+#include <jerror.h>
+
+#include "host/base/error.h"
+
+namespace shadekiln {
+namespace {
+
+/// A handler must not return. Unwinding through the C library leaves nothing undone that
+/// jpeg_destroy does not see to.
+[[noreturn]] void refuse_jpeg(j_common_ptr decoder) {
+  const std::string file = *static_cast<const std::filesystem::path*>(decoder->client_data);
+  if (decoder->err->msg_code == JWRN_JPEG_EOF) throw InputError("{} is cut short", file);
+  std::array<char, JMSG_LENGTH_MAX> reason{};
+  decoder->err->format_message(decoder, reason.data());
+  throw InputError("cannot decode {}: {}", file, reason.data());
+}
+
+/// Cameras and editors write many files that draw a warning and are whole. After these, though,
+/// the decoder would make up texels.
+void refuse_lost_texels(j_common_ptr decoder, int /*level*/) {
+  constexpr std::array<int, 5> kLosses{JWRN_JPEG_EOF, JWRN_HIT_MARKER, JWRN_HUFF_BAD_CODE,
+                                       JWRN_ARITH_BAD_CODE, JWRN_MUST_RESYNC};
+  if (std::ranges::count(kLosses, decoder->err->msg_code) > 0) refuse_jpeg(decoder);
+}
+
+}  // namespace
+
+std::optional<Image> decode_jpeg(const std::filesystem::path& file, std::string_view bytes) {
+  jpeg_error_mgr errors{};
+  jpeg_decompress_struct decoder{};
+  decoder.err = jpeg_std_error(&errors);
+  errors.error_exit = refuse_jpeg;
+  errors.emit_message = refuse_lost_texels;
+  decoder.client_data = const_cast<std::filesystem::path*>(&file);
+  jpeg_create_decompress(&decoder);
+  const std::unique_ptr<jpeg_decompress_struct, void (*)(j_decompress_ptr)> owner(
+      &decoder, jpeg_destroy_decompress);
+
+  jpeg_mem_src(&decoder, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+  jpeg_read_header(&decoder, TRUE);
+  if (decoder.out_color_space == JCS_CMYK) return std::nullopt;
+  check_image_size(file, decoder.image_width, decoder.image_height);
+  decoder.out_color_space = JCS_EXT_RGBA;
+  jpeg_start_decompress(&decoder);
+
+  // Rows are appended, since sizing the image first would write all of its memory twice.
+  Image image{Vec2i(decoder.image_width, decoder.image_height), TexelType::kUint8, ""};
+  std::string row(size_t{4} * image.size.x, '\0');
+  image.bytes.reserve(row.size() * image.size.y);
+  for (auto* rows = reinterpret_cast<JSAMPROW>(row.data());
+       decoder.output_scanline < decoder.output_height; image.bytes += row)
+    jpeg_read_scanlines(&decoder, &rows, 1);
+  jpeg_finish_decompress(&decoder);
+  return image;
+}
+
+}  // namespace shadekiln
