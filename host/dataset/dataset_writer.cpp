@@ -118,7 +118,7 @@ void DatasetWriter::restore(const FrameFile& file, const Json& entry) const {
     throw InputError(
         "{} would not have the scale that the manifest lists; render into a new folder", file.path);
   earlier_->set_checksum(place, file.name, entry["xxh3"][file.name]);
-  replace_file(shard_.folder / file.path, file.bytes);
+  replace_file(shard_.folder / file.path, view_of(file.bytes));
 }
 
 DatasetWriter::Record DatasetWriter::write_frame(const FinishedFrame& frame) const {
@@ -130,13 +130,13 @@ DatasetWriter::Record DatasetWriter::write_frame(const FinishedFrame& frame) con
     if (tars_)
       file.path = fmt::format("{}.{}{}", key, file.name, fs::path(file.path).extension().string());
     entry["files"][file.name] = file.path;
-    entry["xxh3"][file.name] = checksum_of(file.bytes);
+    entry["xxh3"][file.name] = checksum_of(view_of(file.bytes));
   }
   if (tars_) {
     files.push_back({"json", key + ".json", to_text(entry)});
     entry["files"]["json"] = files.back().path;
-    entry["xxh3"]["json"] = checksum_of(files.back().bytes);
-    return {to_text(entry), TarSample::of(files)};
+    entry["xxh3"]["json"] = checksum_of(view_of(files.back().bytes));
+    return {to_text(entry), TarSample::of(std::move(files))};
   }
 
   for (const FrameFile& file : files) {
@@ -144,7 +144,7 @@ DatasetWriter::Record DatasetWriter::write_frame(const FinishedFrame& frame) con
     if (!fs::exists(path.parent_path())) fs::create_directories(path.parent_path());
     // A listed frame is here because one of its files was deleted. The user may have edited the
     // others.
-    if (!listed) write_file(path, file.bytes);
+    if (!listed) write_file(path, view_of(file.bytes));
     else if (!fs::exists(path)) restore(file, entry);
   }
   return {listed ? "" : to_text(entry), {}};

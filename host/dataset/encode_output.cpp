@@ -13,7 +13,7 @@ namespace shadekiln {
 namespace {
 
 template <class Channel>
-ImageView<Channel> view_of(std::string_view pixels, const Vec2i& size) {
+ImageView<Channel> image_view(std::string_view pixels, const Vec2i& size) {
   const size_t channels = pixels.size() / sizeof(Channel) / size.x / size.y;
   return {reinterpret_cast<const Channel*>(pixels.data()), size, static_cast<int>(channels)};
 }
@@ -44,12 +44,13 @@ std::string as_npy(const OutputInfo& info, std::string_view pixels, const Vec2i&
 template <class Integer>
 EncodedOutput as_png(const OutputSpec& spec, std::string_view pixels, const Vec2i& size) {
   const OutputInfo& info = spec.info();
-  if (info.quantity == Quantity::kDisplay) return {encode_png(view_of<Integer>(pixels, size))};
+  if (info.quantity == Quantity::kDisplay) return {encode_png(image_view<Integer>(pixels, size))};
   std::vector<Integer> values(static_cast<size_t>(size.x) * size.y * info.channels);
   std::optional<double> scale;
   if (info.quantity == Quantity::kLength)
     scale = length_scale(
-        std::ranges::max(std::span(view_of<float>(pixels, size).data, values.size())), spec.scale);
+        std::ranges::max(std::span(image_view<float>(pixels, size).data, values.size())),
+        spec.scale);
   const LabelImage label{pixels.data(), info.quantity, std::numeric_limits<Integer>::max(),
                          scale.value_or(1)};
   for (size_t i = 0; i < values.size(); ++i) values[i] = label.integer_at(i);
@@ -61,9 +62,9 @@ EncodedOutput as_png(const OutputSpec& spec, std::string_view pixels, const Vec2
 EncodedOutput encode_output(const OutputSpec& spec, std::string_view pixels, const Vec2i& size) {
   switch (spec.type) {
     case FileType::kNpy: return {as_npy(spec.info(), pixels, size)};
-    case FileType::kExr: return {encode_exr(view_of<float>(pixels, size))};
-    case FileType::kHdr: return {encode_hdr(view_of<float>(pixels, size))};
-    case FileType::kJpg: return {opaque_jpg(view_of<uint8_t>(pixels, size))};
+    case FileType::kExr: return {encode_exr(image_view<float>(pixels, size))};
+    case FileType::kHdr: return {encode_hdr(image_view<float>(pixels, size))};
+    case FileType::kJpg: return {opaque_jpg(image_view<uint8_t>(pixels, size))};
     case FileType::kPng16: return as_png<uint16_t>(spec, pixels, size);
     default: return as_png<uint8_t>(spec, pixels, size);
   }
@@ -72,7 +73,7 @@ EncodedOutput encode_output(const OutputSpec& spec, std::string_view pixels, con
 EncodedOutput file_of(const OutputImages& images, size_t frame, const Vec2i& size) {
   const OutputSpec& spec = images.spec();
   if (!images.delivery().png) return encode_output(spec, images.pixels(frame), size);
-  return {std::string(images.png(frame)), images.scale(frame)};
+  return {images.png(frame), images.scale(frame)};
 }
 
 double estimated_bytes(const OutputSpec& spec, const Vec2i& size) {

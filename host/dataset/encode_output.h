@@ -1,13 +1,22 @@
 // One output of one frame, as the file that the job asks for.
 #pragma once
 
+#include <variant>
+
 #include "host/job/output_spec.h"
 #include "host/render/output_images.h"
 
 namespace shadekiln {
 
+/// A file's own bytes, or those of a lane, which last until its batch is committed.
+using FileBytes = std::variant<std::string, std::string_view>;
+
+inline std::string_view view_of(const FileBytes& bytes) {
+  return std::visit([](std::string_view view) { return view; }, bytes);
+}
+
 struct EncodedOutput {
-  std::string bytes;
+  FileBytes bytes;
   std::optional<double> scale =
       std::nullopt;  ///< Scene units per step, for a depth stored as integers.
 };

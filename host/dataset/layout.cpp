@@ -1,7 +1,6 @@
 #include "host/dataset/layout.h"
 
 #include "host/dataset/boxes.h"
-#include "host/dataset/encode_output.h"
 
 namespace shadekiln {
 

@@ -1,6 +1,7 @@
 // `--format`: which files a frame has, where they go, and the indexes that a reader expects.
 #pragma once
 
+#include "host/dataset/encode_output.h"
 #include "host/render/lane.h"
 
 namespace shadekiln {
@@ -30,7 +31,7 @@ struct FinishedFrame {
 struct FrameFile {
   std::string name;  ///< Its key in the entry's "files"
   std::string path;  ///< From the dataset's folder
-  std::string bytes;
+  FileBytes bytes;
 };
 
 /// The frames of one folder, in order, and the means to read their files and write its indexes.

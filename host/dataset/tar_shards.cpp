@@ -21,37 +21,46 @@ uint64_t end_of_sample(const Json& entry) {
 
 }  // namespace
 
-TarSample TarSample::of(const std::vector<FrameFile>& files) {
-  TarSample sample;
-  size_t room = kTarEnding;
-  for (const FrameFile& file : files) room += file.bytes.size() + 4 * kTarBlock;
-  sample.bytes.reserve(room);
-
+TarSample TarSample::of(std::vector<FrameFile> files) {
+  std::string framing;  // The headers and padding since the last file's bytes
+  std::string* destination = &framing;
   const std::unique_ptr<archive, int (*)(archive*)> tar(archive_write_new(), archive_write_free);
   const auto check = [&](la_ssize_t status) {
     if (status < 0)
       throw std::runtime_error(
           fmt::format("cannot make a tar file: {}", archive_error_string(tar.get())));
   };
-  const auto append = [](archive* /*tar*/, void* bytes, const void* data, size_t size) {
-    static_cast<std::string*>(bytes)->append(static_cast<const char*>(data), size);
+  const auto append = [](archive* /*tar*/, void* where, const void* data, size_t size) {
+    if (std::string* bytes = *static_cast<std::string**>(where))
+      bytes->append(static_cast<const char*>(data), size);
     return static_cast<la_ssize_t>(size);
   };
   check(archive_write_set_format_pax_restricted(tar.get()));
   check(archive_write_set_bytes_per_block(tar.get(), 0));
-  check(archive_write_open(tar.get(), &sample.bytes, nullptr, append, nullptr));
-  for (const FrameFile& file : files) {
+  check(archive_write_open(tar.get(), static_cast<void*>(&destination), nullptr, append, nullptr));
+
+  TarSample sample;
+  const auto add = [&](FileBytes piece) {
+    sample.size += view_of(piece).size();
+    sample.pieces.push_back(std::move(piece));
+  };
+  for (FrameFile& file : files) {
+    const std::string_view bytes = view_of(file.bytes);
     const std::unique_ptr<archive_entry, void (*)(archive_entry*)> header(archive_entry_new(),
                                                                           archive_entry_free);
     archive_entry_set_pathname(header.get(), file.path.c_str());
     archive_entry_set_mode(header.get(), AE_IFREG | 0644);
-    archive_entry_set_size(header.get(), static_cast<la_int64_t>(file.bytes.size()));
+    archive_entry_set_size(header.get(), std::ssize(bytes));
     check(archive_write_header(tar.get(), header.get()));
-    sample.extents.push_back({file.name, sample.bytes.size(), file.bytes.size()});
-    check(archive_write_data(tar.get(), file.bytes.data(), file.bytes.size()));
+    add(std::exchange(framing, ""));
+    sample.extents.push_back({file.name, sample.size, bytes.size()});
+    destination = nullptr;
+    check(archive_write_data(tar.get(), bytes.data(), bytes.size()));
+    destination = &framing;
+    add(std::move(file.bytes));
   }
   check(archive_write_close(tar.get()));
-  sample.bytes.resize(sample.bytes.size() - kTarEnding);
+  add(framing.substr(0, framing.size() - kTarEnding));
   return sample;
 }
 
@@ -111,7 +120,7 @@ TarShards::TarShards(ShardFiles shard) : shard_(std::move(shard)) {
 }
 
 void TarShards::append(const TarSample& sample, std::string& entry) {
-  if (samples_ > 0 && (samples_ >= kMaxTarSamples || size_ + sample.bytes.size() > kMaxTarBytes)) {
+  if (samples_ > 0 && (samples_ >= kMaxTarSamples || size_ + sample.size > kMaxTarBytes)) {
     close();
     ++number_;
     size_ = samples_ = 0;
@@ -120,14 +129,14 @@ void TarShards::append(const TarSample& sample, std::string& entry) {
     file_.emplace(shard_.folder / name_of(number_), OutputFile::Mode::kAppend);
     resize_file(shard_.folder / name_of(number_), size_);
   }
-  unwritten_.push_back(sample.bytes);
+  for (const FileBytes& piece : sample.pieces) unwritten_.push_back(view_of(piece));
   entry.pop_back();
   entry += fmt::format(R"(,"tar":"{}","extents":{{)", name_of(number_));
   for (const TarSample::Extent& extent : sample.extents)
     entry += fmt::format(R"("{}":[{},{}],)", extent.name, size_ + extent.offset, extent.size);
   entry.back() = '}';
   entry += '}';
-  size_ += sample.bytes.size();
+  size_ += sample.size;
   ++samples_;
 }
 

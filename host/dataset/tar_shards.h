@@ -9,7 +9,8 @@ namespace shadekiln {
 
 /// One frame's files as they lie in a tar file.
 struct TarSample {
-  std::string bytes;
+  std::vector<FileBytes> pieces;  ///< Headers and files in turn, so that no file is copied
+  uint64_t size = 0;
   struct Extent {
     std::string name;
     uint64_t offset;
@@ -18,7 +19,7 @@ struct TarSample {
   std::vector<Extent> extents;  ///< Of each file
 
   /// Every header is the same from run to run.
-  static TarSample of(const std::vector<FrameFile>& files);
+  static TarSample of(std::vector<FrameFile> files);
 };
 
 /// The tar files of one shard. No other process may be writing them.

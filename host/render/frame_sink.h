@@ -18,7 +18,7 @@ class FrameSink {
     return {};
   }
   /// Takes a lane's images. Several calls run at once. What it returns is called afterwards, one at
-  /// a time and in the order of the frames.
+  /// a time and in the order of the frames, while the lane still holds them.
   virtual std::function<void()> store(Lane& lane) = 0;
   /// Called whenever frames are left out for want of an asset.
   virtual void skip(const BadAsset& /*asset*/, uint64_t /*frames*/) {}
