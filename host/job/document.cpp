@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <unordered_set>
 
 #include "host/base/files.h"
@@ -20,6 +21,27 @@ constexpr int kMaxDepth = 32;
 
 std::string child_path(const std::string& parent, std::string_view name) {
   return parent.empty() ? std::string(name) : fmt::format("{}.{}", parent, name);
+}
+
+/// yaml-cpp names none of these, and some cannot be seen. It may stumble a line or two later.
+std::string pasting_mistake(std::string_view text, int error_line) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kBadStarts{
+      {{"\t", "is indented with a tab; use spaces"},
+       {"```", "is a Markdown fence; delete it"},
+       {"//", "is a comment, which must start with #"}}};
+  const bool is_json = trim(text).starts_with('{');
+  int number = 0;
+  for (const auto part : std::views::split(text, '\n')) {
+    if (++number > error_line || number < error_line - 2) continue;
+    std::string_view line(part.begin(), part.end());
+    if (line.find("\u00a0") != std::string_view::npos)
+      return fmt::format(". Line {} has a no-break space; use a plain one", number);
+    line.remove_prefix(std::min(line.find_first_not_of(is_json ? " \t" : " "), line.size()));
+    for (const auto& [start, mistake] : kBadStarts) {
+      if (line.starts_with(start)) return fmt::format(". Line {} {}", number, mistake);
+    }
+  }
+  return "";
 }
 
 class YamlConverter {
@@ -39,7 +61,8 @@ class YamlConverter {
       }
       return convert(documents.empty() ? YAML::Node() : documents[0], path, 0);
     } catch (const YAML::Exception& error) {
-      throw located(error.mark, "").error("not valid YAML: " + error.msg);
+      throw located(error.mark, "")
+          .error("not valid YAML: " + error.msg + pasting_mistake(text, error.mark.line + 1));
     }
   }
 
