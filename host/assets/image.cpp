@@ -193,9 +193,7 @@ void check_image(const std::filesystem::path& name, const Image& image) {
 }
 
 Image decode_image(const std::filesystem::path& file, const std::string& bytes) {
-  if (bytes.starts_with("\xff\xd8")) {
-    if (std::optional<Image> image = decode_jpeg(file, bytes)) return std::move(*image);
-  }
+  if (bytes.starts_with("\xff\xd8")) return decode_jpeg(file, bytes);
   if (bytes.starts_with("RIFF")) return read_webp(file, bytes);
   try {
     Image image = bytes.starts_with("v/1\x01") ? read_exr(file, bytes) : read_with_stb(file, bytes);

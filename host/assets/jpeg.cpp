@@ -9,6 +9,8 @@
 //
 #include <jerror.h>
 
+#include <span>
+
 #include "host/base/error.h"
 
 namespace shadekiln {
@@ -32,9 +34,17 @@ void refuse_lost_texels(j_common_ptr decoder, int /*level*/) {
   if (std::ranges::count(kLosses, decoder->err->msg_code) > 0) refuse_jpeg(decoder);
 }
 
+/// Adobe's convention, which other writers follow, stores 255 for no ink.
+void inks_to_rgba(std::span<uint8_t> samples) {
+  for (size_t texel = 0; texel < samples.size(); texel += 4) {
+    const int unblackened = std::exchange(samples[texel + 3], 255);
+    for (uint8_t& ink : samples.subspan(texel, 3)) ink = (ink * unblackened + 127) / 255;
+  }
+}
+
 }  // namespace
 
-std::optional<Image> decode_jpeg(const std::filesystem::path& file, std::string_view bytes) {
+Image decode_jpeg(const std::filesystem::path& file, std::string_view bytes) {
   jpeg_error_mgr errors{};
   jpeg_decompress_struct decoder{};
   decoder.err = jpeg_std_error(&errors);
@@ -47,18 +57,21 @@ std::optional<Image> decode_jpeg(const std::filesystem::path& file, std::string_
 
   jpeg_mem_src(&decoder, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
   jpeg_read_header(&decoder, TRUE);
-  if (decoder.out_color_space == JCS_CMYK) return std::nullopt;
   check_image_size(file, decoder.image_width, decoder.image_height);
-  decoder.out_color_space = JCS_EXT_RGBA;
+  const bool is_cmyk = decoder.out_color_space == JCS_CMYK;
+  if (!is_cmyk) decoder.out_color_space = JCS_EXT_RGBA;
   jpeg_start_decompress(&decoder);
 
   // Rows are appended, since sizing the image first would write all of its memory twice.
   Image image{Vec2i(decoder.image_width, decoder.image_height), TexelType::kUint8, ""};
   std::string row(size_t{4} * image.size.x, '\0');
   image.bytes.reserve(row.size() * image.size.y);
-  for (auto* rows = reinterpret_cast<JSAMPROW>(row.data());
-       decoder.output_scanline < decoder.output_height; image.bytes += row)
-    jpeg_read_scanlines(&decoder, &rows, 1);
+  auto* samples = reinterpret_cast<uint8_t*>(row.data());
+  while (decoder.output_scanline < decoder.output_height) {
+    jpeg_read_scanlines(&decoder, &samples, 1);
+    if (is_cmyk) inks_to_rgba({samples, row.size()});
+    image.bytes += row;
+  }
   jpeg_finish_decompress(&decoder);
   return image;
 }

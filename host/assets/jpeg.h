@@ -5,8 +5,8 @@
 
 namespace shadekiln {
 
-/// Nothing for a CMYK file, which that library cannot turn into RGB. Throws InputError if any of
-/// the picture is missing or damaged. `file` is only for messages.
-std::optional<Image> decode_jpeg(const std::filesystem::path& file, std::string_view bytes);
+/// Throws InputError if any of the picture is missing or cannot be decoded. `file` is only for
+/// messages.
+Image decode_jpeg(const std::filesystem::path& file, std::string_view bytes);
 
 }  // namespace shadekiln
