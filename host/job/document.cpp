@@ -32,7 +32,8 @@ std::string pasting_mistake(std::string_view text, int error_line) {
   const bool is_json = trim(text).starts_with('{');
   int number = 0;
   for (const auto part : std::views::split(text, '\n')) {
-    if (++number > error_line || number < error_line - 2) continue;
+    ++number;
+    if (number > error_line || number < error_line - 2) continue;
     std::string_view line(part.begin(), part.end());
     if (line.find("\u00a0") != std::string_view::npos)
       return fmt::format(". Line {} has a no-break space; use a plain one", number);
