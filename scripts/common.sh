@@ -41,6 +41,10 @@ install_build_packages() {
 # Takes a preset, and further arguments for CMake.
 configure() {
   install_build_packages
+  if [[ $1 == sanitize ]]; then
+    # Clang's sanitized code runs twice as fast as GCC's.
+    install_packages clang-22 libclang-rt-22-dev llvm-22
+  fi
   cmake --preset "$@" --log-level=NOTICE >/dev/null
 }
 
