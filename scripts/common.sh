@@ -20,6 +20,9 @@ install_packages() {
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Only the modules that are used get compiled, and once: the tests start Python many times.
+unset PYTHONDONTWRITEBYTECODE
+
 # Installs Python packages into .venv; takes pip's arguments.
 install_python_packages() {
   install_packages python3-venv
