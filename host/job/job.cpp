@@ -1,6 +1,7 @@
 #include "host/job/job.h"
 
 #include <algorithm>
+#include <span>
 
 #include "host/base/files.h"
 #include "host/job/defaults.h"
@@ -252,9 +253,12 @@ Json Job::parameters(const Variant& variant) const {
     for (const Node* sweep : axes_[axis].sweeps)
       values[sweep->path] = to_json(sweep->children[variant.steps[axis]]);
   }
-  const Json swept = values;
+  // A draw can share its path only with a sweep, so the draws before it are not searched.
+  const size_t sweep_count = values.size();
   for (const auto& [path, value] : variant.drawn.items()) {
-    if (swept.contains(path)) values[path] = value;
+    const std::span swept(values.get_ref<Json::object_t&>().data(), sweep_count);
+    const auto found = std::ranges::find(swept, path, &Json::object_t::value_type::first);
+    if (found != swept.end()) found->second = value;
     else append_member(values, path, value);
   }
   return values;
