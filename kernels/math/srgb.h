@@ -20,6 +20,27 @@ SK_HD inline float srgb_to_linear(float encoded) {
                              : color_power((encoded + 0.055F) * (1 / 1.055F), 2.4F);
 }
 
+/// The same for 8 bits, from a table.
+SK_HD inline float srgb_byte_to_linear(uint32_t byte) {
+  struct Values {
+    float linear[256];
+  };
+  static constexpr Values kTable = [] {
+    Values table{};
+    for (int i = 0; i < 256; ++i) {
+      // x^2.4 is x² times its fifth root. Newton's method finds that, since pow is not constexpr.
+      const double encoded = i / 255.0;
+      const double squared = (encoded + 0.055) * (encoded + 0.055) / (1.055 * 1.055);
+      double root = 1;
+      for (int step = 0; step < 16; ++step)
+        root = (4 * root + squared / (root * root * root * root)) / 5;
+      table.linear[i] = static_cast<float>(encoded <= 0.04045 ? encoded / 12.92 : squared * root);
+    }
+    return table;
+  }();
+  return kTable.linear[byte];
+}
+
 /// Clamps to [0, 1] first.
 SK_HD inline float linear_to_srgb(float linear) {
   const float x = saturate(linear);

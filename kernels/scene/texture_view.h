@@ -41,8 +41,10 @@ struct TextureView {
   }
 
   /// Linear, whatever the encoding.
-  [[nodiscard]] SK_HD Vec4f load(int level, int x, int y) const {
-    const size_t i = index(level, x, y);
+  [[nodiscard]] SK_HD Vec4f load(int level, int x, int y) const { return load(index(level, x, y)); }
+
+  /// By its position among those of all levels.
+  [[nodiscard]] SK_HD Vec4f load(size_t i) const {
     Vec4f value;
     if (type == TexelType::kUint8)
       value = Vec4f(Texel<uint8_t>(at<uint8_t>(i)).rgba) * (1 / 255.0F);

@@ -39,20 +39,34 @@ struct TexelPair {
   }
 };
 
-template <class Value>
+/// The four texels around a point, by their positions in a level.
 struct TexelQuad {
-  Value corners[2][2];
+  uint32_t corners[2][2];
   Vec2f weights;
 
-  /// `decode` gives a texel's linear value.
-  template <class Decode>
-  [[nodiscard]] SK_HD Vec4f blend(const Decode& decode) const {
-    const auto row = [&](int y) {
-      return mix(decode(corners[y][0]), decode(corners[y][1]), weights.x);
-    };
-    return mix(row(0), row(1), weights.y);
+  SK_HD static TexelQuad around(const Vec2f& uv, const Vec2i& size, TextureSampler sampler) {
+    const Vec2f position = uv * Vec2f(size) - 0.5F;
+    const Vec2f last = size - 1;
+    // Nearly all points are so far from the edges that the sampler has nothing to say.
+    if (!sampler.blocky && min(position.x, position.y) >= 0 && position.x < last.x &&
+        position.y < last.y) {
+      const Vec2i low = position;
+      const uint32_t top = low.y * size.x + low.x;
+      const uint32_t bottom = top + size.x;
+      return {{{top, top + 1}, {bottom, bottom + 1}}, position - Vec2f(low)};
+    }
+    const TexelPair x = TexelPair::around(uv.x, size.x, sampler.across, sampler.blocky);
+    const TexelPair y = TexelPair::around(uv.y, size.y, sampler.down, sampler.blocky);
+    const Vec2<uint32_t> rows = Vec2i(y.first, y.second) * size.x;
+    return {{{rows.x + x.first, rows.x + x.second}, {rows.y + x.first, rows.y + x.second}},
+            {x.weight, y.weight}};
   }
 };
+
+/// Unlike glm's mix, it is exact between equal values: an opaque texture stays opaque.
+SK_HD inline Vec4f between(const Vec4f& a, const Vec4f& b, float weight) {
+  return a + (b - a) * weight;
+}
 
 /// Taps of one level, `step` apart and centred on `uv`.
 struct LevelTaps {
@@ -60,69 +74,59 @@ struct LevelTaps {
   TextureSampler sampler;
   Vec2f uv;
   Vec2f step;
-  int count;
+  float count;
 
-  /// `read(x, y)` gives a texel, and `blend(quad)` a tap's value.
-  template <class Read, class Blend>
-  [[nodiscard]] SK_HD Vec4f mean(const Read& read, const Blend& blend) const {
-    const auto sum_with = [&](TextureSampler rule) {
-      Vec4f sum(0);
-      SK_NO_UNROLL
-      for (int tap = 0; tap < count; ++tap) {
-        const Vec2f at = uv + step * (static_cast<float>(2 * tap + 1 - count) * 0.5F);
-        const TexelPair x = TexelPair::around(at.x, size.x, rule.across, rule.blocky);
-        const TexelPair y = TexelPair::around(at.y, size.y, rule.down, rule.blocky);
-        sum += blend(
-            TexelQuad<decltype(read(0, 0))>{{{read(x.first, y.first), read(x.second, y.first)},
-                                             {read(x.first, y.second), read(x.second, y.second)}},
-                                            {x.weight, y.weight}});
-      }
-      return sum;
-    };
-    // The usual sampler gets a loop with no choices left in it.
-    const bool usual = sampler.across == TextureEdge::kRepeat &&
-                       sampler.down == TextureEdge::kRepeat && !sampler.blocky;
-    return (usual ? sum_with({}) : sum_with(sampler)) / static_cast<float>(count);
+  /// `read(position)` gives a texel's linear value, plus `bias`.
+  template <class Read>
+  [[nodiscard]] SK_HD Vec4f mean(const Read& read, const Vec4f& bias) const {
+    Vec4f so_far(0);
+    SK_NO_UNROLL
+    for (float tap = 1; tap <= count; ++tap) {  // NOLINT(bugprone-float-loop-counter): it is whole.
+      const TexelQuad quad = TexelQuad::around(uv + step * (tap - (count + 1) / 2), size, sampler);
+      const auto row = [&](int y) {
+        const Vec4f first = read(quad.corners[y][0]);
+        return (first - bias) + (read(quad.corners[y][1]) - first) * quad.weights.x;
+      };
+      so_far = between(so_far, between(row(0), row(1), quad.weights.y), reciprocal(tap));
+    }
+    return so_far;
   }
 };
 
-SK_HD inline Vec4f as_floats(uint32_t texel) {
+/// A byte that is put under this float's exponent needs no conversion.
+inline constexpr float kByteBias = 0x1p23F;
+
+/// One byte of a word, in place of the lowest byte of `rest`.
+SK_HD inline uint32_t byte_of(uint32_t word, uint32_t i, uint32_t rest = 0) {
 #ifdef __CUDA_ARCH__
-  // One instruction picks out a byte, where nvcc would shift and mask.
-  const auto byte = [&](uint32_t i) {
-    return static_cast<float>(__byte_perm(texel, 0, 0x4440 + i));
-  };
-  return {byte(0), byte(1), byte(2), byte(3)};
+  return __byte_perm(word, rest, 0x7650 + i);  // nvcc would shift and mask.
 #else
-  return bit_cast<Texel<uint8_t> >(texel).rgba;
+  return rest | (word >> 8 * i & 0xffU);
 #endif
 }
 
 SK_HD inline Vec4f filter_level(const TextureView& texture, int level, const LevelTaps& taps) {
-  if (texture.type != TexelType::kUint8) {
-    return taps.mean([&](int x, int y) { return texture.load(level, x, y); },
-                     [](const TexelQuad<Vec4f>& quad) {
-                       return quad.blend([](const Vec4f& value) { return value; });
-                     });
-  }
-  const auto* words = static_cast<const uint32_t*>(texture.texels) + texture.first_texel[level];
-  const auto read = [&](int x, int y) {
-    return load(words + static_cast<uint32_t>(y * taps.size.x + x));
+  const uint32_t first = texture.first_texel[level];
+  if (texture.type != TexelType::kUint8)
+    return taps.mean([&](uint32_t i) { return texture.load(first + i); }, Vec4f(0));
+
+  const auto* words = static_cast<const uint32_t*>(texture.texels) + first;
+  const auto biased = [](uint32_t word, uint32_t i) {
+    return bit_cast<float>(byte_of(word, i, bit_cast<uint32_t>(float{kByteBias})));
   };
-  if (!texture.srgb)
-    return taps.mean(read, [](const TexelQuad<uint32_t>& quad) {
-      return quad.blend([](uint32_t word) { return as_floats(word); });
-    }) * (1 / 255.0F);
-  return taps.mean(read, [](const TexelQuad<uint32_t>& quad) {
-    const auto decode = [](uint32_t word) {
-      const Vec4f encoded = as_floats(word) * (1 / 255.0F);
-      return Vec4f(srgb_to_linear(Rgbf(encoded)), encoded.w);
+  if (!texture.srgb) {
+    const auto read = [&](uint32_t i) {
+      const uint32_t word = load(words + i);
+      return Vec4f(biased(word, 0), biased(word, 1), biased(word, 2), biased(word, 3));
     };
-    // Many textures are mostly flat, and those of emission mostly black.
-    const auto& [top, bottom] = quad.corners;
-    return top[0] == top[1] && top[0] == bottom[0] && top[0] == bottom[1] ? decode(top[0])
-                                                                          : quad.blend(decode);
-  });
+    return taps.mean(read, Vec4f(kByteBias)) * (1 / 255.0F);
+  }
+  const auto read = [&](uint32_t i) {
+    const uint32_t word = load(words + i);
+    return Vec4f(srgb_byte_to_linear(byte_of(word, 0)), srgb_byte_to_linear(byte_of(word, 1)),
+                 srgb_byte_to_linear(byte_of(word, 2)), biased(word, 3));
+  };
+  return taps.mean(read, Vec4f(0, 0, 0, kByteBias)) * Vec4f(1, 1, 1, 1 / 255.0F);
 }
 
 /// Here v runs down the image.
@@ -142,18 +146,20 @@ SK_HD SK_NOINLINE inline Vec4f filter_texture(const TextureView* source, Texture
   // The taps spread out from the centre as the footprint stretches, so that no seam shows where
   // their number changes.
   const float stretch = clamp(major / width, 1.0F, kMaxTaps);
-  const int taps = static_cast<int>(std::ceil(stretch - 0.01F));
+  const float taps = std::ceil(stretch - 0.01F);
   const Vec2f step =
-      taps > 1 ? axis * ((1 - 1 / stretch) / static_cast<float>(taps - 1)) : Vec2f(0);
+      taps > 1 ? axis * ((1 - reciprocal(stretch)) * reciprocal(taps - 1)) : Vec2f(0);
+  Vec2f uv = footprint.uv;
+  if (sampler.across == TextureEdge::kRepeat) uv.x -= floor(uv.x);
+  if (sampler.down == TextureEdge::kRepeat) uv.y -= floor(uv.y);
 
   Vec4f result(0);
   SK_NO_UNROLL
   for (int i = finer; i <= finer + (blend > 0 ? 1 : 0); ++i) {
     sampler.blocky = sampler.blocky && i == 0;
     result =
-        mix(result,
-            filter_level(texture, i, {texture.level_size(i), sampler, footprint.uv, step, taps}),
-            i == finer ? 1 : blend);
+        between(result, filter_level(texture, i, {texture.level_size(i), sampler, uv, step, taps}),
+                i == finer ? 1 : blend);
   }
   return result;
 }

@@ -173,6 +173,14 @@ TEST_P(GltfLooks, NormalMapsFollowGivenOrGeneratedTangents) {
   EXPECT_TRUE(is_near(look().normal({4, 4}), unit(Vec3d(0.3, 0.5, 1)), 1e-5));
 }
 
+TEST_P(GltfLooks, AnOpaqueTextureReachesACutoffOfOne) {
+  set_color_texture(file.texture(50, std::vector<uint8_t>(size_t{4} * 50 * 50, 255)));
+  const Picture opaque = look("cameras.0.elevation=70", "", 16);
+  file.material()["alphaMode"] = "MASK";
+  file.material()["alphaCutoff"] = 1;
+  EXPECT_TRUE(look("cameras.0.elevation=70", "", 16).images == opaque.images);
+}
+
 TEST_P(GltfLooks, MasksAndBlendsShowInColorLabelsAndShadows) {
   set_color_texture(file.texture(2, {255, 255, 255, 64, 255, 255, 255, 191}));
   const auto halves = [](const Picture& picture) {

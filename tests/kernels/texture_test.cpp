@@ -1,4 +1,5 @@
 #include "host/dataset/image_codecs.h"
+#include "kernels/math/random.h"
 #include "tests/support/rendering.h"
 
 namespace shadekiln {
@@ -35,6 +36,42 @@ TEST_P(Textures, ShowUprightAndKeepTheirBytes) {
             Rgba8(255, 0, 0, 255));
   EXPECT_EQ(from_above(4, "{albedo: {texture: t.png, uv_scale: 2}}").rgb({3, 2}),
             Rgba8(0, 128, 0, 255));
+}
+
+TEST_P(Textures, DecodeEverySrgbByte) {
+  std::vector<uint8_t> rgba;
+  for (int byte = 0; byte < 256; ++byte) rgba.insert(rgba.end(), 4, byte);
+  write_png("t.png", 16, rgba);
+  const Picture picture = from_above(16, "{albedo: t.png}");
+  for (const Vec2i& pixel : picture.pixels()) {
+    const double encoded = (pixel.y * 16 + pixel.x) / 255.0;
+    const double linear =
+        encoded <= 0.04045 ? encoded / 12.92 : std::pow((encoded + 0.055) / 1.055, 2.4);
+    ASSERT_TRUE(is_near(picture.radiance(pixel), Vec3d(linear), 1e-6)) << encoded;
+  }
+}
+
+TEST_P(Textures, AreFilteredAcrossASeamAsAnywhereElse) {
+  // A tile that repeats twice along each axis, and one image of those four.
+  const auto write_tiles = [&](int side) {
+    std::vector<uint8_t> rgba;
+    for (int i = 0; i < 4 * side * side; ++i)
+      rgba.push_back(hash(i / 4 / side % 16, i % (4 * 16)) % 256);
+    write_png("t.png", side, rgba);
+  };
+  const auto slanted = [&](int repeats) {
+    return render(square_image(24) + fmt::format(R"(
+objects: [{{shape: plane, material: {{albedo: {{texture: t.png, uv_scale: {}}}}}}}]
+lights: [{{type: directional, from: [0, 1, 0]}}]
+cameras: [{{azimuth: 30, elevation: 20}}])",
+                                                 repeats));
+  };
+  write_tiles(16);
+  const Picture repeated = slanted(2);
+  write_tiles(32);
+  const Picture whole = slanted(1);
+  for (const Vec2i& pixel : whole.pixels())
+    ASSERT_TRUE(is_near(repeated.radiance(pixel), whole.radiance(pixel), 1e-5));
 }
 
 TEST_P(Textures, TakeAChannelAColourSpaceAndATint) {
