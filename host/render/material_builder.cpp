@@ -150,6 +150,7 @@ class MaterialBuilder {
     material.metallic_slot = model_.find_slot("metallic").value_or(kNoSlot);
     material.absorption_slot = model_.find_slot("absorption").value_or(kNoSlot);
     material.transmits = model_.info.transmits;
+    material.dark_from_behind = model_.info.dark_from_behind;
     material.subsurface = model_.info.subsurface;
     material.catches_shadows = object_.catches_shadows;
     // A texture may hold any value in its parameter's range.

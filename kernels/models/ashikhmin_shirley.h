@@ -18,6 +18,7 @@ struct AshikhminShirley {
       .citation = "Ashikhmin and Shirley 2000, An Anisotropic Phong BRDF Model",
       .laws = {.reciprocal = true, .conserves_energy = true},
       .anisotropic = true,
+      .dark_from_behind = true,
   };
   static constexpr std::array kParameters{
       kAlbedo, kSpecular.with_meaning("C, the reflectance at normal incidence"), kShininess,

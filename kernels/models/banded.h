@@ -12,6 +12,7 @@ struct Banded : CosineSampled {
       .citation =
           "After Lake et al. 2000, Stylized Rendering Techniques for Scalable Real-Time 3D "
           "Animation",
+      .dark_from_behind = true,
   };
   static constexpr std::array kParameters{
       kAlbedo, number("step", 32, 1, 256, "s, the width of a band in 256ths"),

@@ -18,6 +18,7 @@ struct Beckmann {
           "(1 − √C)",
       .citation = "Cook and Torrance 1982, A Reflectance Model for Computer Graphics",
       .laws = {.reciprocal = true, .conserves_energy = true},
+      .dark_from_behind = true,
   };
   static constexpr std::array kParameters{
       kSpecular.with_meaning("C, the reflectance at normal incidence"), kRoughness};

@@ -13,6 +13,7 @@ struct Burley : CosineSampled {
       .formula = "ρ μl⁺ (1 + (f − 1) (1 − μl)⁵) (1 + (f − 1) (1 − μv⁺)⁵), with f = ½ + 2 r (l·h)²",
       .citation = "Burley 2012, Physically-Based Shading at Disney",
       .laws = {.reciprocal = true},
+      .dark_from_behind = true,
   };
   static constexpr std::array kParameters{
       kAlbedo, kRoughness.with_meaning("r, the strength of the retro-reflection")};

@@ -18,6 +18,7 @@ struct Eon : CosineSampled {
       .citation =
           "Portsmouth, Kutz and Hill 2025, EON: A Practical Energy-Preserving Rough Diffuse BRDF",
       .laws = {.reciprocal = true, .conserves_energy = true},
+      .dark_from_behind = true,
   };
   static constexpr std::array kParameters{kAlbedo, kRoughness.with_meaning("r; 0 is Lambert")};
 

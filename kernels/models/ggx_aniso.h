@@ -14,6 +14,7 @@ struct GgxAniso {
       .citation = "Heitz 2014, Understanding the Masking-Shadowing Function",
       .laws = {.reciprocal = true, .conserves_energy = true},
       .anisotropic = true,
+      .dark_from_behind = true,
   };
   static constexpr std::array kParameters{
       kSpecular.with_default(1).with_meaning("C, the reflectance at normal incidence"), kRoughness,

@@ -11,6 +11,7 @@ struct Lambert : CosineSampled {
       .formula = "ρ μl⁺",
       .citation = "Lambert 1760, Photometria",
       .laws = {.reciprocal = true, .conserves_energy = true},
+      .dark_from_behind = true,
   };
   static constexpr std::array kParameters{kAlbedo};
 

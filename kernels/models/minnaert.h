@@ -11,6 +11,7 @@ struct Minnaert : CosineSampled {
       .formula = "ρ sat(μl⁺ (μl⁺ μv⁺)^r)",
       .citation = "Minnaert 1941, The Reciprocity Principle in Lunar Photometry",
       .laws = {.reciprocal = true, .conserves_energy = true},
+      .dark_from_behind = true,
   };
   static constexpr std::array kParameters{
       kAlbedo, kRoughness.with_meaning("r, the strength of the darkening; 0 is Lambert")};

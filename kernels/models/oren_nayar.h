@@ -15,6 +15,7 @@ struct OrenNayar : CosineSampled {
           "Oren and Nayar 1994, Generalization of Lambert's Reflectance Model, in Fujii's form",
       .laws = {.reciprocal = true},
       .gain_is_small = true,
+      .dark_from_behind = true,
   };
   static constexpr std::array kParameters{
       kAlbedo, kRoughness.with_meaning("σ, the spread of the facets' slopes; 0 is Lambert"),

@@ -15,6 +15,7 @@ struct Pbr {
       .citation = "Khronos glTF 2.0 specification, Appendix B",
       .laws = {.reciprocal = true},
       .gain_is_small = true,
+      .dark_from_behind = true,
   };
   static constexpr std::array kParameters{
       kAlbedo.with_meaning("ρ, the base colour"), kRoughness,

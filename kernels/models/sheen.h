@@ -17,6 +17,7 @@ struct Sheen {
       .citation = "Estevez and Kulla 2017, Production Friendly Microfacet Sheen BRDF",
       .laws = {.reciprocal = true},
       .gain_is_small = true,
+      .dark_from_behind = true,
   };
   static constexpr std::array kParameters{kSpecular.with_meaning("C, the sheen's colour"),
                                           kRoughness};

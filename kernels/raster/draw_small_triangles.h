@@ -15,7 +15,7 @@ namespace shadekiln {
 template <bool OneLayer, class Coverage, bool Bins = false>
 struct DrawSmallTriangles {
   static constexpr int kLanes = kClusterSize;
-  static constexpr int kBlocksPerMultiprocessor = OneLayer ? 9 : 7;
+  static constexpr int kBlocksPerMultiprocessor = Bins ? 12 : OneLayer ? 9 : 7;
   /// A triangle whose bounds hold more pixels than this is shared by a stamp of lanes.
   static constexpr int kMaxPixelsForOneLane = 48;
   static constexpr int kStampWidth = 4;  // Four hits fill a 32-byte sector.

@@ -60,6 +60,7 @@ struct Material {
   float emitter_density;
   bool bounces_as_lambert;  ///< Its model gains energy, so paths through it would diverge.
   bool transmits;
+  bool dark_from_behind;
   bool catches_shadows;
   bool has_normal_map;
   bool uses_tangent;

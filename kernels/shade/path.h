@@ -106,8 +106,9 @@ struct Path {
     const Arrival arrival =
         sample_frame_light(frame, index, surface.position, surface.basis.normal, u);
     if (!(max_component(arrival.radiance) > 0)) return Rgbf(0);
-    const Response response =
-        respond(here.bsdf, here.basis.to_local(arrival.direction), transport.precision);
+    const Vec3f l = here.basis.to_local(arrival.direction);
+    if (l.z < 0 && surface.material->dark_from_behind) return Rgbf(0);
+    const Response response = respond(here.bsdf, l, transport.precision);
     const Rgbf light = response.value * arrival.estimate() *
                        (arrival.pdf > 0 ? mis_weight(arrival.pdf, response.pdf) : 1);
     if (!(max_component(light) > 0)) return Rgbf(0);

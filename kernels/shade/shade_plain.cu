@@ -11,6 +11,9 @@ namespace shadekiln {
 namespace {
 
 template <class Model>
+inline constexpr bool kIsDarkFromBehind = Model::kInfo.dark_from_behind;
+
+template <class Model>
 inline constexpr bool kCanBePlain = !Model::kInfo.anisotropic && !Model::kInfo.transmits;
 
 /// A local frame for models that ignore the tangent: space, mirrored so that the normal lies along
@@ -76,8 +79,9 @@ class PixelRun {
  private:
   SK_HD void read() {
     if (left_ == 0) return;
-    corner_ = load(corners_ + (left_ - 1));
-    triangle_ = load(triangles_ + size_t{left_ - 1} * PatchList::kPixels);
+    corner_ = load(corners_++);
+    triangle_ = load(triangles_);
+    triangles_ += PatchList::kPixels;
   }
 
   const uint32_t* corners_;
@@ -139,7 +143,7 @@ struct ShadePlain {
     const Material& material = instance.materials[number];
     const Rgbf own_light = light_of_its_own(material, material.slots);
 
-    const auto shade_run = [&](const auto& reflect) {
+    const auto shade_run = [&](bool dark_from_behind, const auto& reflect) {
       while (!run.is_done()) {
         const Vec2i pixel = run.pixel();
         const uint32_t triangle = run.triangle() - instance.first_triangle;
@@ -164,7 +168,9 @@ struct ShadePlain {
         SK_NO_UNROLL
         for (uint32_t i = 0; i < frame.light_count; ++i) {
           const Illumination lit = illuminate(load(lights + i), on_mesh);
-          radiance += reflect(local.to_local(lit.to_light), view) * lit.irradiance;
+          const Vec3f l = local.to_local(lit.to_light);
+          if (dark_from_behind && l.z < 0) continue;
+          radiance += reflect(l, view) * lit.irradiance;
         }
         const size_t place = batch.pixel_index(frame_index, pixel);
         if (only_bytes)
@@ -175,7 +181,8 @@ struct ShadePlain {
     AllModels::visit(material.model, [&]<class Model>(Model /*model*/) {
       if constexpr (kCanBePlain<Model>) {
         const auto parameters = read_parameters<Model, float>(material.slots, material.table);
-        shade_run([&](const Vec3f& l, const Vec3f& v) { return Model::eval(parameters, l, v); });
+        shade_run(kIsDarkFromBehind<Model>,
+                  [&](const Vec3f& l, const Vec3f& v) { return Model::eval(parameters, l, v); });
       } else {
         run.advance();
       }

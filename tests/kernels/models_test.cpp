@@ -2,6 +2,7 @@
 
 #include "host/analysis/model_runner.h"
 #include "host/analysis/model_setup.h"
+#include "host/analysis/test_cases.h"
 #include "kernels/math/random.h"
 #include "tests/support/reference_values.h"
 #include "tests/support/rendering.h"
@@ -42,6 +43,23 @@ TEST(ModelList, EveryModelHasReferenceValues) {
   std::set<std::string> covered;
   for (const ReferenceCase& test : reference_cases()) covered.insert(test.model);
   EXPECT_THAT(covered, testing::UnorderedElementsAreArray(model_names()));
+}
+
+TEST_P(Models, ThatClaimToBeDarkFromBehindAre) {
+  for (const ModelEntry& model : all_models()) {
+    if (!model.info.dark_from_behind) continue;
+    ModelUnderTest tested(model, device());
+    for (const ParameterSet& set : parameter_sets(model, 4)) {
+      DirectionPairs pairs = direction_pairs(tested, set.arguments, 200, 1);
+      for (Vec3d& light : pairs.lights) light.z = -max(std::abs(light.z), 1e-6);
+      for (const Precision precision : kPrecisions) {
+        ASSERT_THAT(
+            tested.run(set.arguments, ModelFunction::kEval, precision, pairs.lights, pairs.views),
+            testing::Each(Vec3d(0)))
+            << model.info.name << parameter_options(model, set.arguments);
+      }
+    }
+  }
 }
 
 TEST_P(Models, AreFiniteAndNonNegativeAtEveryExtreme) {

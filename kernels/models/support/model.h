@@ -45,6 +45,8 @@ struct ModelInfo {
   bool anisotropic = false;   ///< It depends on the tangent.
   bool emits_albedo = false;  ///< Its albedo is shown as it is, whatever the light.
   Subsurface subsurface = Subsurface::kNone;
+  /// It reflects nothing of a light below the horizon, so renderers do not ask.
+  bool dark_from_behind = false;
 };
 
 /// A parameter's value as the host hands it over: numbers and flags are in x.
