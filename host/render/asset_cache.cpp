@@ -246,6 +246,20 @@ MeshBvh AssetCache::build_bvh(const MeshView& mesh, Storage& storage) {
       .build(mesh, reinterpret_cast<BvhTriangle*>(nodes + count), nodes);
 }
 
+MeshBvh AssetCache::build_bvh(const std::vector<Vertex>& vertices,
+                              const std::vector<Triangle>& triangles, Storage& storage) {
+  Storage scratch(device_, *queue_);
+  MeshBvh tree{};
+  finish_with(*queue_, [&] {
+    MeshView view{};
+    view.vertices = scratch.upload(vertices);
+    view.triangles = scratch.upload(triangles);
+    view.triangle_count = static_cast<uint32_t>(triangles.size());
+    tree = build_bvh(view, storage);
+  });
+  return tree;
+}
+
 std::shared_ptr<const MeshBvh> AssetCache::bvh(const DeviceMesh& mesh) {
   return find_or_load<MeshBvh>(fmt::format("bvh {}", mesh.serial),
                                [&](Storage& storage) { return build_bvh(mesh.view, storage); });
@@ -254,16 +268,7 @@ std::shared_ptr<const MeshBvh> AssetCache::bvh(const DeviceMesh& mesh) {
 std::shared_ptr<const MeshBvh> AssetCache::solid(const DeviceMesh& mesh) {
   return find_or_load<MeshBvh>(fmt::format("solid {}", mesh.serial), [&](Storage& storage) {
     const Solid solid = std::apply(make_solid, download(mesh));
-    Storage scratch(device_, *queue_);
-    MeshBvh tree{};
-    finish_with(*queue_, [&] {
-      MeshView view{};
-      view.vertices = scratch.upload(solid.vertices);
-      view.triangles = scratch.upload(solid.triangles);
-      view.triangle_count = static_cast<uint32_t>(solid.triangles.size());
-      tree = build_bvh(view, storage);
-    });
-    return tree;
+    return build_bvh(solid.vertices, solid.triangles, storage);
   });
 }
 
@@ -302,18 +307,23 @@ std::vector<uint8_t> AssetCache::flag_glow(const MeshView& mesh, const TextureBi
 
 std::shared_ptr<const GlowingPart> AssetCache::glowing_part(const DeviceMesh& mesh,
                                                             uint32_t material,
-                                                            const TextureBinding* own_emission) {
+                                                            const TextureBinding* own_emission,
+                                                            bool with_bvh) {
   const std::string key =
-      fmt::format("glow {} {} {}", mesh.serial, material, own_emission != nullptr);
+      fmt::format("glow {} {} {} {}", mesh.serial, material, own_emission != nullptr, with_bvh);
   return find_or_load<GlowingPart>(key, [&](Storage& storage) {
     const auto [vertices, triangles] = download(mesh);
     const AreaImage image =
         tabulate_area(vertices, triangles, material,
                       own_emission != nullptr ? flag_glow(mesh.view, *own_emission)
                                               : std::vector<uint8_t>(triangles.size(), 1));
-    return GlowingPart{{storage.upload(image.triangles), storage.upload(image.cdf),
-                        static_cast<uint32_t>(image.cdf.size()), static_cast<float>(image.area)},
-                       image.boxes};
+    std::vector<Triangle> glowing;
+    for (const uint32_t index : image.triangles) glowing.push_back(triangles[index]);
+    return GlowingPart{
+        {storage.upload(image.triangles), storage.upload(image.cdf),
+         static_cast<uint32_t>(image.cdf.size()), static_cast<float>(image.area)},
+        image.boxes,
+        with_bvh && image.area > 0 ? build_bvh(vertices, glowing, storage) : MeshBvh{}};
   });
 }
 

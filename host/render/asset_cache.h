@@ -35,6 +35,7 @@ struct DeviceMesh {
 struct GlowingPart {
   AreaTable table;
   std::vector<Box> boxes;  ///< In the mesh's space
+  MeshBvh bvh;             ///< If it was asked for, and there is any area
 };
 
 using Warn = std::function<void(const std::string&)>;
@@ -63,7 +64,8 @@ class AssetCache {
   /// `own_emission` is the texture that the mesh's file gives the material, or null for all of its
   /// triangles.
   std::shared_ptr<const GlowingPart> glowing_part(const DeviceMesh& mesh, uint32_t material,
-                                                  const TextureBinding* own_emission);
+                                                  const TextureBinding* own_emission,
+                                                  bool with_bvh);
   std::shared_ptr<const EnvironmentMap> environment(const FileReference& file);
   /// The tree of the mesh as a solid.
   std::shared_ptr<const MeshBvh> solid(const DeviceMesh& mesh);
@@ -94,6 +96,8 @@ class AssetCache {
   TextureView upload(const AssetTexture& texture, Storage& storage);
   std::vector<uint8_t> flag_glow(const MeshView& mesh, const TextureBinding& emission);
   MeshBvh build_bvh(const MeshView& mesh, Storage& storage);
+  MeshBvh build_bvh(const std::vector<Vertex>& vertices, const std::vector<Triangle>& triangles,
+                    Storage& storage);
 
   Device& device_;
   std::unique_ptr<Queue> queue_;

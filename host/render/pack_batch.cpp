@@ -55,6 +55,8 @@ Frame stage_scene(const Scene& scene, Staging& staging) {
   frame.emitter_count = static_cast<uint32_t>(scene.emitters.size());
   frame.glow_boxes = staging.add(scene.glow_boxes);
   frame.glow_box_count = static_cast<uint32_t>(scene.glow_boxes.size());
+  frame.glow_bvh = {staging.add(scene.glow_top_level.nodes), staging.add(scene.glow_instances),
+                    scene.glow_top_level.root};
   return frame;
 }
 
@@ -65,6 +67,8 @@ size_t staged_bytes(const Batch& batch) {
              Staging::bytes_for<BvhNode>(scene->top_level.nodes.size()) +
              Staging::bytes_for<BvhInstance>(scene->bvh_instances.size()) +
              Staging::bytes_for<GlowBox>(scene->glow_boxes.size()) +
+             Staging::bytes_for<BvhNode>(scene->glow_top_level.nodes.size()) +
+             Staging::bytes_for<BvhInstance>(scene->glow_instances.size()) +
              Staging::bytes_for<Emitter>(scene->emitters.size()) +
              Staging::bytes_for<float>(scene->emitters.size());
     for (const SceneObject& object : scene->objects) {

@@ -70,7 +70,10 @@ struct Scene {
   bool maps_follow_camera = false;
   std::vector<Emitter> emitters{};
   std::vector<float> emitter_cdf{};
+  // These three are empty if there are bounces.
   std::vector<GlowBox> glow_boxes{};
+  std::vector<BvhInstance> glow_instances{};
+  BvhBuilder::Tree glow_top_level{};
   /// Empty if no ray is traced.
   std::vector<BvhInstance> bvh_instances{};
   BvhBuilder::Tree top_level{};

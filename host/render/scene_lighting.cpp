@@ -28,10 +28,28 @@ Box in_world(const Box& box, const glm::dmat4x3& to_world) {
   return {center - half, center + half};
 }
 
+/// `parts` has one for each of the scene's emitters.
+void enclose_emitters(Scene& scene, const std::vector<std::shared_ptr<const GlowingPart>>& parts,
+                      AssetCache& assets) {
+  std::vector<Box> boxes;
+  std::vector<Box> part_bounds;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const SceneObject& object = scene.objects[scene.emitters[i].instance];
+    scene.glow_instances.push_back({object.to_object, object.to_world[3], parts[i]->bvh});
+    Box bounds = in_world(parts[i]->boxes.front(), object.to_world);
+    for (const Box& box : parts[i]->boxes)
+      bounds = bounds.joined(boxes.emplace_back(in_world(box, object.to_world)));
+    part_bounds.push_back(bounds);
+  }
+  for (const Box& box : enclose_in_few(std::move(boxes))) scene.glow_boxes.push_back({box});
+  scene.glow_top_level = assets.top_level(part_bounds);
+}
+
 void add_emitters(Scene& scene, AssetCache& assets) {
   std::vector<double> powers;
   std::vector<Material*> materials;
-  std::vector<Box> boxes;
+  std::vector<std::shared_ptr<const GlowingPart>> parts;
+  const bool is_direct = scene.variant.scene.render.bounces == 0;
   for (uint32_t instance = 0; instance < scene.objects.size(); ++instance) {
     SceneObject& object = scene.objects[instance];
     // A job's texture may be placed anew for every frame, so it is not worth searching.
@@ -41,11 +59,12 @@ void add_emitters(Scene& scene, AssetCache& assets) {
       const double radiance = emission_of(object.materials[index]);
       if (!(radiance > 0)) continue;
       const auto part = assets.glowing_part(
-          *object.mesh, index, is_own ? emission_texture(object.materials[index]) : nullptr);
+          *object.mesh, index, is_own ? emission_texture(object.materials[index]) : nullptr,
+          is_direct);
       if (!(part->table.area > 0)) continue;
       scene.resources.push_back(part);
       scene.emitters.push_back({part->table, instance});
-      for (const Box& box : part->boxes) boxes.push_back(in_world(box, object.to_world));
+      parts.push_back(part);
       materials.push_back(&object.materials[index].material);
       powers.push_back(radiance * part->table.area *
                        square(std::cbrt(determinant(glm::dmat3(object.to_world)))));
@@ -56,8 +75,9 @@ void add_emitters(Scene& scene, AssetCache& assets) {
     materials[i]->emitter_density =
         max(static_cast<float>(powers[i] / total / scene.emitters[i].table.area), FLT_MIN);
   }
-  for (const Box& box : enclose_in_few(std::move(boxes))) scene.glow_boxes.push_back({box});
-  if (!materials.empty()) scene.lights.push_back({{{LightType::kSurfaces}}, {}});
+  if (parts.empty()) return;
+  scene.lights.push_back({{{LightType::kSurfaces}}, {}});
+  if (is_direct) enclose_emitters(scene, parts, assets);
 }
 
 }  // namespace

@@ -74,6 +74,7 @@ struct alignas(16) Frame {
   const float* emitter_cdf;
   const GlowBox* glow_boxes;
   uint32_t glow_box_count;
+  SceneBvh glow_bvh;          ///< Of the emitters' triangles alone. Set only without bounces.
   const Interior* interiors;  ///< One for each instance, if anything looks inside one.
   glm::mat3 camera_axes;      ///< Right, up, and towards the viewer
   Vec3f origin;               ///< Of the frame's space, in the job's world

@@ -39,7 +39,7 @@ struct Emitter {
 
 /// A few of these hold all of a scene's emissive triangles.
 struct alignas(16) GlowBox {
-  static constexpr size_t kMost = 32;
+  static constexpr size_t kMost = 16;
   Box box;
 };
 

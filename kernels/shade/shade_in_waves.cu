@@ -1,12 +1,12 @@
-// Direct light with shadows, in waves: one kernel shades each sample and lists its rays, two trace
-// them, and one adds up what they found. As one kernel the same code overflows the instruction
-// cache, and leaves the tracer too few warps.
+// Direct light with shadows, in waves: one kernel shades each sample and lists its rays, three
+// trace them, and one adds up what they found. As one kernel the same code overflows the
+// instruction cache, and leaves the tracer too few warps.
 #include <bit>
 #include <utility>
 
 #include "kernels/exec/memory.h"
 #include "kernels/scene/hit_tiles.h"
-#include "kernels/shade/wave.h"
+#include "kernels/shade/trace_wave.h"
 
 namespace shadekiln {
 
@@ -43,17 +43,16 @@ struct StartSamples {
     const Rgbf own_light = path.own_light(vertex.surface);
 
     float from = 0;
-    const auto list = [&](const RayQuery& query, uint32_t light) {
+    const auto listed = [&](const RayQuery& query, uint32_t light) {
       from = query.from;
-      store(wave.rays + atomic_increment(wave.counters->listed),
-            {query.ray.origin, query.to, query.ray.direction,
-             sample.index * 64 + (from > 0 ? ListedRay::kStartsLate : 0) + light});
+      return ListedRay{query.ray.origin, query.to, query.ray.direction,
+                       sample.index * 64 + (from > 0 ? ListedRay::kStartsLate : 0) + light};
     };
     SK_NO_UNROLL
     for (uint32_t i = 0; i < frame.light_count; ++i) {
       const Rgbf light =
           path.draw_light(source, wave.transport, vertex, here, i, [&](const RayQuery& query) {
-            list(query, i);
+            wave.list_ray(listed(query, i));
             return false;
           });
       store(wave.lights + (i * wave.capacity + sample.index), {light, from});
@@ -61,8 +60,11 @@ struct StartSamples {
     const bool drew =
         path.draw_ray(source, wave.transport, vertex, here, true,
                       [&](const RayQuery& query, const RayChoice& choice) {
-                        if (!may_meet_a_light(frame, query.ray)) return false;
-                        list(query, ListedRay::kFromModel);
+                        // With no bounces, it is traced only for the light that it meets.
+                        const ListedRay ray = listed(query, ListedRay::kFromModel);
+                        if (frame.has_soft_light_in_the_open) wave.list_ray(ray);
+                        else if (meets_a_glow_box(frame, query.ray)) wave.list_probe(ray);
+                        else return false;
                         store(wave.model_rays + sample.index, {query.ray, choice, path.absorption});
                         store(wave.model_hits + sample.index, {from, kNoInstance, 0, 0});
                         return true;
@@ -70,80 +72,12 @@ struct StartSamples {
     store(wave.starts + sample.index, {own_light, drew ? 1U : 0U});
   }
 
-  /// With no bounces, a model's ray is traced only for the light that it meets.
-  SK_HD static bool may_meet_a_light(const Frame& frame, const Ray& ray) {
-    if (frame.has_soft_light_in_the_open) return true;
+  SK_HD static bool meets_a_glow_box(const Frame& frame, const Ray& ray) {
     const BoxRay prepared(ray);
     float nearest = HUGE_VALF;
     for (uint32_t i = 0; i < frame.glow_box_count; ++i)
       nearest = min(nearest, prepared.entry(load(frame.glow_boxes + i).box, 0, FLT_MAX));
     return nearest < HUGE_VALF;
-  }
-};
-
-/// Rays differ widely in length, so a lane whose ray has ended takes another from the list.
-struct TraceWave {
-  static constexpr int kLanes = 32;
-  static constexpr int kBlocksPerMultiprocessor = 28;
-  /// A warp tests triangles once fewer lanes than this are still descending.
-  static constexpr int kFewestDescending = 6;
-  /// It takes new rays once this many lanes have none. Fewer would mix rays from far apart.
-  static constexpr int kFewestIdle = 20;
-
-  Wave wave;
-
-  SK_HD void operator()(Block<kLanes> block) const {
-    block.each_lane([&](int /*lane*/) { trace_rays(wave.counters->listed); });
-  }
-
-  SK_HD void trace_rays(uint32_t count) const {
-    Traversal::Storage stack;
-    Traversal traversal;
-    uint32_t taken = UINT32_MAX;
-    for (bool list_is_empty = count == 0;;) {
-      if (in_many_lanes(traversal.is_done(), list_is_empty ? kLanes : kFewestIdle)) {
-        if (traversal.is_done() && taken < count) wave.record(taken, traversal.nearest());
-        if (list_is_empty) return;
-        if (traversal.is_done()) taken = take_ray(count, stack, traversal);
-        list_is_empty = in_any_lane(taken >= count);
-      }
-      do {
-        if (traversal.is_at_inner_node()) traversal.descend();
-      } while (in_many_lanes(traversal.is_at_inner_node(), kFewestDescending));
-      if (!traversal.is_done() && !traversal.is_at_inner_node()) traversal.pass_leaf();
-    }
-  }
-
-  /// Returns its position in the list, which is `count` or more if none was left.
-  SK_HD uint32_t take_ray(uint32_t count, Traversal::Storage& stack, Traversal& traversal) const {
-    const uint32_t position = atomic_increment(wave.counters->taken);
-    if (position < count) {
-      const ListedRay ray = load(wave.rays + position);
-      traversal = Traversal(load(wave.frame_of(ray)).bvh, wave.query_of(ray), stack);
-    }
-    return position;
-  }
-};
-
-/// The few hits that may be on a hole are looked at here, which keeps the tracer light.
-struct PassHoles {
-  static constexpr int kLanes = 64;
-  static constexpr int kBlocksPerMultiprocessor = 12;
-  Wave wave;
-  uint32_t block_count;
-
-  SK_HD void operator()(Block<kLanes> block) const {
-    block.each_lane([&](uint32_t lane) {
-      for (uint32_t i = block.index.x * kLanes + lane; i < wave.counters->doubtful;
-           i += block_count * kLanes) {
-        const DoubtfulHit hit = load(wave.doubtful + i);
-        const ListedRay ray = load(wave.rays + hit.ray);
-        wave.settle(
-            ray, pass_holes(wave.frame_of(ray), wave.query_of(ray),
-                            {hit.t, static_cast<int>(hit.instance), hit.triangle, hit.front != 0},
-                            true));
-      }
-    });
   }
 };
 
@@ -201,7 +135,7 @@ struct FinishSamples {
 
 size_t wave_bytes_per_tile(int layers, uint32_t most_lights) {
   const size_t per_sample = sizeof(SampleStart) + sizeof(ModelRay) + sizeof(ModelHit) +
-                            most_lights * sizeof(LightSample) +
+                            sizeof(ListedRay) + most_lights * sizeof(LightSample) +
                             (most_lights + 1) * (sizeof(ListedRay) + sizeof(DoubtfulHit));
   return per_sample * layers * Tile::kPixels + sizeof(uint32_t) + sizeof(Wave::Counters);
 }
@@ -225,6 +159,7 @@ void shade_in_waves(const Executor& executor, const ShadePass& pass, const Trans
   take(wave.model_rays, capacity);
   take(wave.model_hits, capacity);
   take(wave.lights, size_t{capacity} * most_lights);
+  take(wave.probes, capacity);
   take(wave.rays, size_t{capacity} * (most_lights + 1));
   take(wave.doubtful, size_t{capacity} * (most_lights + 1));
   take(wave.frame_of_tile, step);
@@ -236,7 +171,8 @@ void shade_in_waves(const Executor& executor, const ShadePass& pass, const Trans
   for (; wave.first_tile < tiles; wave.first_tile += step) {
     const Grid grid{Tile::kPixels / wave.pixels_per_block, min(step, tiles - wave.first_tile)};
     launch(executor, grid, StartSamples{wave});
-    launch(executor, {tracers}, TraceWave{wave});
+    launch(executor, {tracers}, TraceList<Probes>{{wave}});
+    launch(executor, {tracers}, TraceList<SceneRays>{{wave}});
     launch(executor, {tracers / 2}, PassHoles{wave, tracers / 2});
     launch(executor, grid, FinishSamples{wave});
   }

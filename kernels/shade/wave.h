@@ -71,12 +71,17 @@ struct Wave {
   ModelRay* model_rays = nullptr;
   ModelHit* model_hits = nullptr;
   LightSample* lights = nullptr;  ///< By light, then by sample
+  ListedRay* probes = nullptr;    ///< Models' rays that join `rays` only if an emitter is in line
   ListedRay* rays = nullptr;
   DoubtfulHit* doubtful = nullptr;
   uint32_t* frame_of_tile = nullptr;
-  struct Counters {
+  struct ListCounters {
     uint32_t listed;
     uint32_t taken;
+  };
+  struct Counters {
+    ListCounters probes;
+    ListCounters rays;
     uint32_t doubtful;
   }* counters = nullptr;
 
@@ -104,6 +109,14 @@ struct Wave {
                        : ray.is_from_model() ? model_hits[ray.sample()].t
                                              : light_of(ray)->ray_from;
     return {{ray.origin, ray.direction}, from, ray.to, !ray.is_from_model()};
+  }
+
+  SK_HD void list_probe(const ListedRay& ray) const {
+    store(probes + atomic_increment(counters->probes.listed), ray);
+  }
+
+  SK_HD void list_ray(const ListedRay& ray) const {
+    store(rays + atomic_increment(counters->rays.listed), ray);
   }
 
   /// What a ray found with everything opaque.

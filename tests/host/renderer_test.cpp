@@ -125,6 +125,7 @@ objects:
   - {shape: plane, scale: 3, translate: [0, -0.6, 0], material: {model: pbr, metallic: 1, roughness: 0.1}}
   - {shape: knot, scale: [0.5, 0.2, 0.4], rotate: [20, 30, 40], material: {emission: 2}}
   - {shape: cube, scale: 0.1, translate: [0.6, 0, 0], material: {emission: 2}}
+  - {shape: disc, scale: 0.3, translate: [-0.2, -0.4, 0.3]}
 )" + more_objects);
   };
   EXPECT_GE(
