@@ -153,8 +153,11 @@ class Workloads:
         count = 1000
         folder = self.copies_of_helmet(count)
         os.sync()
-        baseline = self.bench("^load_baseline")["load_baseline"]["assets_per_second"]
-        print(f"  loading alone: {baseline:.1f} assets/s")
+
+        def loading_alone() -> float:
+            rate: float = self.bench("^load_baseline")["load_baseline"]["assets_per_second"]
+            print(f"  loading alone: {rate:.1f} assets/s")
+            return rate
 
         def timed(name: str, *job: object, count: int = count) -> Run:
             run = self.render(*job)
@@ -162,7 +165,11 @@ class Workloads:
             print(f"  {name}: {count / run.seconds:.1f} assets/s, {hours:.1f} hours for 800,000")
             return run
 
+        # A shared host's speed drifts, so the baseline is taken on both sides.
+        before = loading_alone()
         run = timed("the workload", *self.asset_job(folder))
+        os.sync()
+        baseline = (before + loading_alone()) / 2
         self.judge("rate over the baseline's", count / run.seconds / baseline, least=0.7)
         self.judge("peak host memory, in GB", run.host_mib * 2**20 / 1e9, most=8)
         print(f"    {timed('with --profile', *self.asset_job(folder), '--profile').limit}")
