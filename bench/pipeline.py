@@ -1,6 +1,6 @@
 """Times whole jobs on a GPU, each beside its peer or baseline. Exits with 1 if a target is missed.
 
-Needs SHADEKILN_TEST_ASSETS, about 20 GB of scratch space, and for "views" what
+Needs SHADEKILN_TEST_ASSETS, about 30 GB of scratch space, and for "views" what
 peers/nvdiffrast_views.py needs.
 """
 
@@ -99,7 +99,7 @@ class Workloads:
 
     def disk(self) -> None:
         baseline, size = self.compare_sizes("bunny", *self.bunny)
-        frames = 200_000
+        frames = 300_000
         # The short runs come first, or they would write to pages that the long one had just freed.
         shards = [*self.bunny, "--format", "webdataset", "--profile"]
         fixed = self.render(*shards, "--views", 1).seconds
@@ -121,12 +121,12 @@ class Workloads:
         self.loose_files(size)
 
     def loose_files(self, size: int) -> None:
-        """Both sides are timed until their files are on the disk."""
+        """Both sides make as many files, and are timed until those are on the disk."""
         frames, disk = 100_000, []
         for workers in (4, os.cpu_count() or 1):
             folder = self.scratch / "files"
-            seconds = machine.file_creation_seconds(folder, frames // 4, size, workers)
-            disk.append([frames // 4 / time_taken for time_taken in seconds])
+            seconds = machine.file_creation_seconds(folder, frames, size, workers)
+            disk.append([frames / time_taken for time_taken in seconds])
             shutil.rmtree(folder)
         closed, synced = map(max, zip(*disk, strict=True))
         os.sync()
