@@ -317,13 +317,16 @@ std::shared_ptr<const GlowingPart> AssetCache::glowing_part(const DeviceMesh& me
         tabulate_area(vertices, triangles, material,
                       own_emission != nullptr ? flag_glow(mesh.view, *own_emission)
                                               : std::vector<uint8_t>(triangles.size(), 1));
-    std::vector<Triangle> glowing;
-    for (const uint32_t index : image.triangles) glowing.push_back(triangles[index]);
-    return GlowingPart{
-        {storage.upload(image.triangles), storage.upload(image.cdf),
-         static_cast<uint32_t>(image.cdf.size()), static_cast<float>(image.area)},
-        image.boxes,
-        with_bvh && image.area > 0 ? build_bvh(vertices, glowing, storage) : MeshBvh{}};
+    MeshBvh tree{};
+    if (with_bvh && image.area > 0) {
+      std::vector<Triangle> glowing;
+      for (const uint32_t index : image.triangles) glowing.push_back(triangles[index]);
+      tree = build_bvh(vertices, glowing, storage);
+    }
+    return GlowingPart{{storage.upload(image.triangles), storage.upload(image.cdf),
+                        static_cast<uint32_t>(image.cdf.size()), static_cast<float>(image.area)},
+                       image.boxes,
+                       tree};
   });
 }
 

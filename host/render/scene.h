@@ -70,7 +70,7 @@ struct Scene {
   bool maps_follow_camera = false;
   std::vector<Emitter> emitters{};
   std::vector<float> emitter_cdf{};
-  // These three are empty if there are bounces.
+  // These three are empty if there are bounces or other soft lights.
   std::vector<GlowBox> glow_boxes{};
   std::vector<BvhInstance> glow_instances{};
   BvhBuilder::Tree glow_top_level{};

@@ -49,7 +49,10 @@ void add_emitters(Scene& scene, AssetCache& assets) {
   std::vector<double> powers;
   std::vector<Material*> materials;
   std::vector<std::shared_ptr<const GlowingPart>> parts;
-  const bool is_direct = scene.variant.scene.render.bounces == 0;
+  // With bounces or another soft light, a model's ray is traced whether or not it meets an emitter.
+  const bool culls_rays =
+      scene.variant.scene.render.bounces == 0 &&
+      std::ranges::none_of(scene.lights, &LightSpec::is_soft, &SceneLight::spec);
   for (uint32_t instance = 0; instance < scene.objects.size(); ++instance) {
     SceneObject& object = scene.objects[instance];
     // A job's texture may be placed anew for every frame, so it is not worth searching.
@@ -60,7 +63,7 @@ void add_emitters(Scene& scene, AssetCache& assets) {
       if (!(radiance > 0)) continue;
       const auto part = assets.glowing_part(
           *object.mesh, index, is_own ? emission_texture(object.materials[index]) : nullptr,
-          is_direct);
+          culls_rays);
       if (!(part->table.area > 0)) continue;
       scene.resources.push_back(part);
       scene.emitters.push_back({part->table, instance});
@@ -77,7 +80,7 @@ void add_emitters(Scene& scene, AssetCache& assets) {
   }
   if (parts.empty()) return;
   scene.lights.push_back({{{LightType::kSurfaces}}, {}});
-  if (is_direct) enclose_emitters(scene, parts, assets);
+  if (culls_rays) enclose_emitters(scene, parts, assets);
 }
 
 }  // namespace
