@@ -43,10 +43,14 @@ SK_HD inline bool is_seen_through_a_back(const Frame* frame, const Vec3f& point)
   return !hit.missed();
 }
 
+SK_HD inline bool is_opaque(const Frame* frame, const RayHit& hit) {
+  return material_of(frame->instances[hit.instance], hit.triangle).opaque;
+}
+
 /// The ray's own digits decide whether it gets through a surface that blends.
 SK_HD inline bool stops(const Frame* frame, const Ray& ray, const RayHit& hit) {
+  if (is_opaque(frame, hit)) return true;
   const Instance* instance = frame->instances + hit.instance;
-  if (material_of(*instance, hit.triangle).opaque) return true;
   uint32_t key = instance->first_triangle + hit.triangle;
   for (int axis = 0; axis < 3; ++axis)
     key = hash(key ^ bit_cast<uint32_t>(ray.origin[axis]), bit_cast<uint32_t>(ray.direction[axis]));

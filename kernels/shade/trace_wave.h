@@ -16,7 +16,21 @@ struct SceneRays {
     return {load(wave.frame_of(ray)).bvh, wave.query_of(ray), stack};
   }
 
-  SK_HD void end(uint32_t position, const RayHit& hit) const { wave.record(position, hit); }
+  /// The traversal took everything as opaque. It may be sent on.
+  SK_HD void end(uint32_t position, Traversal& traversal) const {
+    const RayHit& hit = traversal.nearest();
+    if (hit.missed()) return;
+    const ListedRay ray = load(wave.rays + position);
+    const Frame* frame = wave.frame_of(ray);
+    const bool culled = frame->has_single_sided && is_culled(frame, hit);
+    // A ray that enters a closed mesh soon meets its far side, which leaves no doubt.
+    if (culled && traversal.stopped_early()) traversal.go_on();
+    else if (!culled && (!frame->has_cutouts || is_opaque(frame, hit))) wave.settle(ray, hit);
+    else
+      store(wave.doubtful + atomic_increment(wave.counters->doubtful),
+            {position, hit.t, static_cast<uint32_t>(hit.instance), hit.front ? 1U : 0U,
+             hit.triangle});
+  }
 };
 
 /// Its probes, through the emitters alone. That tree is small, and nearly every probe misses it.
@@ -32,8 +46,8 @@ struct Probes {
     return {load(wave.frame_of(ray)).glow_bvh, query, stack};
   }
 
-  SK_HD void end(uint32_t position, const RayHit& hit) const {
-    if (!hit.missed()) wave.list_ray(load(wave.probes + position));
+  SK_HD void end(uint32_t position, const Traversal& traversal) const {
+    if (!traversal.nearest().missed()) wave.list_ray(load(wave.probes + position));
   }
 };
 
@@ -43,9 +57,9 @@ struct TraceList {
   static constexpr int kLanes = 32;
   static constexpr int kBlocksPerMultiprocessor = 28;
   /// A warp tests triangles once fewer lanes than this are still descending.
-  static constexpr int kFewestDescending = 12;
+  static constexpr int kFewestDescending = 16;
   /// It takes new rays once this many lanes have none. Fewer would mix rays from far apart.
-  static constexpr int kFewestIdle = 26;
+  static constexpr int kFewestIdle = 18;
 
   List list;
 
@@ -59,12 +73,14 @@ struct TraceList {
     uint32_t taken = UINT32_MAX;
     for (bool list_is_empty = count == 0;;) {
       if (in_many_lanes(traversal.is_done(), list_is_empty ? kLanes : kFewestIdle)) {
-        if (traversal.is_done() && taken < count) list.end(taken, traversal.nearest());
-        if (list_is_empty) return;
-        if (traversal.is_done()) taken = take_ray(count, stack, traversal);
+        if (traversal.is_done() && taken < count) list.end(taken, traversal);
+        if (traversal.is_done()) taken = list_is_empty ? count : take_ray(count, stack, traversal);
+        if (!in_any_lane(taken < count)) return;
         list_is_empty = in_any_lane(taken >= count);
       }
       do {
+        // Two steps to each vote, which costs a sixth of a step.
+        if (traversal.is_at_inner_node()) traversal.descend();
         if (traversal.is_at_inner_node()) traversal.descend();
       } while (in_many_lanes(traversal.is_at_inner_node(), kFewestDescending));
       if (!traversal.is_done() && !traversal.is_at_inner_node()) traversal.pass_leaf();

@@ -119,18 +119,6 @@ struct Wave {
     store(rays + atomic_increment(counters->rays.listed), ray);
   }
 
-  /// What a ray found with everything opaque.
-  SK_HD void record(uint32_t position, const RayHit& hit) const {
-    if (hit.missed()) return;
-    const ListedRay ray = load(rays + position);
-    const Frame* frame = frame_of(ray);
-    if (frame->has_cutouts || (frame->has_single_sided && is_culled(frame, hit)))
-      store(doubtful + atomic_increment(counters->doubtful),
-            {position, hit.t, static_cast<uint32_t>(hit.instance), hit.front ? 1U : 0U,
-             hit.triangle});
-    else settle(ray, hit);
-  }
-
   SK_HD void settle(const ListedRay& ray, const RayHit& hit) const {
     if (hit.missed()) return;
     if (ray.is_from_model())

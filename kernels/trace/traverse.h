@@ -44,9 +44,10 @@ struct EveryHitCounts {
 /// The nodes still to visit, of both levels.
 class TraversalStack {
  public:
-  /// These two look like leaves, so that they end a descent.
+  /// These look like leaves, so that they end a descent.
   static constexpr NodeRef kDone = INT32_MIN;
-  static constexpr NodeRef kLeaveInstance = INT32_MIN + 1;
+  static constexpr NodeRef kStoppedEarly = INT32_MIN + 1;
+  static constexpr NodeRef kLeaveInstance = INT32_MIN + 2;
 
   TraversalStack() = default;
   SK_HD explicit TraversalStack(NodeRef* storage) : top_(storage) { push(kDone); }
@@ -61,7 +62,7 @@ class TraversalStack {
     const float right = ray.entry(pair.right_box, from, to);
     node = right < left ? pair.right : pair.left;
     if (max(left, right) < HUGE_VALF) push(right < left ? pair.left : pair.right);
-    else if (min(left, right) == HUGE_VALF) node = pop();
+    if (min(left, right) == HUGE_VALF) node = pop();
     return node;
   }
 
@@ -85,9 +86,14 @@ class Traversal {
     change_level();
   }
 
-  [[nodiscard]] SK_HD bool is_done() const { return node_ == kDone; }
+  [[nodiscard]] SK_HD bool is_done() const { return node_ <= kStoppedEarly; }
   [[nodiscard]] SK_HD bool is_at_inner_node() const { return node_ >= 0; }
   [[nodiscard]] SK_HD const RayHit& nearest() const { return nearest_; }
+
+  /// Whether an any-hit ray ended at its hit, with some of the scene unsearched.
+  [[nodiscard]] SK_HD bool stopped_early() const { return node_ == kStoppedEarly; }
+  /// After that, looks for another hit. If there is none, the last one stands.
+  SK_HD void go_on() { node_ = stack_.pop(); }
 
   /// From an inner node.
   SK_HD void descend() { node_ = stack_.step(nodes_, node_, prepared_, query_.from, to_); }
@@ -98,12 +104,14 @@ class Traversal {
     if (instance_ != kNoInstance && node_ != kLeaveInstance) {
       const TriangleHit found = intersect_triangle(ray_, prepared_, load(triangles_ + ~node_));
       const RayHit hit{found.t, instance_, static_cast<uint32_t>(~node_), found.front};
-      node_ = stack_.pop();
-      if (hit.t > query_.from && hit.t < query_.to && is_nearer(hit, nearest_) && counts(hit)) {
+      if (hit.t > query_.from && hit.t < query_.to &&
+          (query_.any_hit || is_nearer(hit, nearest_)) && counts(hit)) {
         nearest_ = hit;
-        if (query_.any_hit) node_ = kDone;
+        node_ = kStoppedEarly;
+        if (query_.any_hit) return;
         to_ = min(hit.t * (1 + 0x1p-17F), query_.to);
       }
+      node_ = stack_.pop();
       if (node_ != kLeaveInstance) return;
     }
     if (node_ == kLeaveInstance) node_ = stack_.pop();
@@ -112,6 +120,7 @@ class Traversal {
 
  private:
   static constexpr NodeRef kDone = TraversalStack::kDone;
+  static constexpr NodeRef kStoppedEarly = TraversalStack::kStoppedEarly;
   static constexpr NodeRef kLeaveInstance = TraversalStack::kLeaveInstance;
 
   /// At a node of the scene's tree, or into the instance that a leaf of it names.

@@ -135,6 +135,31 @@ objects:
       0.995);
 }
 
+TEST_P(Batches, WavesShadowAsThePathKernelDoesAmongSingleSidedSurfaces) {
+  // Closed meshes, a sheet, and a wall whose back the camera looks through at half of the floor.
+  const auto with = [&](const std::string& more_objects) {
+    return render_all(R"(
+image: {width: 64, height: 64}
+render: {samples: 2, shadows: true}
+lights: [{type: directional, from: [0.3, 1, 1]}, {type: directional, from: [-0.5, 1, -1]}, {type: environment, radiance: 0.3}]
+cameras: [{azimuth: 0, elevation: 35, distance: 4}]
+outputs: {rgb: png}
+objects:
+  - {shape: plane, scale: 2, translate: [0, -0.5, 0]}
+  - {shape: knot, scale: 0.5, translate: [-0.5, 0, 0], material: {double_sided: false}}
+  - {shape: cube, scale: 0.2, translate: [0.7, 0, 0.4], material: {double_sided: false}}
+  - {shape: disc, scale: 0.4, rotate: [-110, 0, 0], translate: [-0.3, 0.2, 1.2], material: {double_sided: false}}
+  - {shape: plane, rotate: [-90, 0, 0], translate: [1, 0.5, 1], material: {double_sided: false}}
+  - {shape: disc, scale: 0.5, translate: [0, 0.8, -0.5], material: {opacity: {each: [1, 0.5]}}}
+)" + more_objects);
+  };
+  const std::vector<Picture> waves = with("");
+  const std::vector<Picture> paths =
+      with("  - {shape: plane, scale: 0.01, translate: [0.7, 0, 0.4], shadow_catcher: true}");
+  for (size_t i = 0; i < waves.size(); ++i)
+    EXPECT_GE(share_within(waves[i], paths.at(i), 1), 0.995) << i;
+}
+
 TEST_P(Batches, SweptImageSettingsEndABatch) {
   const auto pictures = render_all(
       "image: {width: {each: [8, 16]}, height: 4}\nobjects: [{shape: cube}]\ncameras: [{orbit: "
