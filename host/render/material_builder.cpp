@@ -1,5 +1,7 @@
 #include "host/render/material_builder.h"
 
+#include "host/render/texture_sharing.h"
+
 namespace shadekiln {
 namespace {
 
@@ -19,17 +21,8 @@ TextureBinding bind(const TextureSpec& spec, const TextureView& texture, const P
       .low = static_cast<float>(parameter.low),
       .high = static_cast<float>(parameter.high),
       .reads_as_the_last = false,
+      .place_in_set = kNoSlot,
   };
-}
-
-/// glTF packs roughness, metallic and often occlusion into one image.
-void share_texels(std::vector<TextureBinding>& bindings) {
-  const auto source = [](const TextureBinding& b) {
-    return std::tie(b.texture.texels, b.uv_set, b.to_image, b.sampler.across, b.sampler.down,
-                    b.sampler.blocky);
-  };
-  for (size_t i = 1; i < bindings.size(); ++i)
-    bindings[i].reads_as_the_last = source(bindings[i]) == source(bindings[i - 1]);
 }
 
 class MaterialBuilder {
@@ -61,11 +54,11 @@ class MaterialBuilder {
       if (parameter.kind != ParameterKind::kTable) bind_texture(parameter, slot);
     }
     add_table();
-    for (const auto& [parameter, slot] :
-         {std::pair(kOcclusion, kOcclusionSlot), std::pair(kEmission, kEmissionSlot)}) {
-      material.slots[slot] = constant_of(parameter);
-      bind_texture(parameter, slot);
-    }
+    material.slots[kOcclusionSlot] = constant_of(kOcclusion);
+    bind_texture(kOcclusion, kOcclusionSlot);
+    material.slots[kEmissionSlot] = constant_of(kEmission);
+    const auto next_binding = static_cast<int>(result_.bindings.size());
+    material.emission_binding = bind_texture(kEmission, kEmissionSlot) ? next_binding : kNoSlot;
     material.has_normal_map = bind_texture(kNormalMap, kNormalMapSlot);
     material.uses_tangent = material.has_normal_map || model_.info.anisotropic;
     add_vertex_colors();
@@ -76,7 +69,7 @@ class MaterialBuilder {
       material.slots[material.absorption_slot] =
           glm::min(own_.find("absorption")->constant / scale, Range::kLargest);
     material.binding_count = static_cast<int>(result_.bindings.size());
-    share_texels(result_.bindings);
+    share_texture_reads(material, result_.bindings);
     add_coverage();
     return std::move(result_);
   }

@@ -8,8 +8,8 @@ namespace shadekiln {
 namespace {
 
 const TextureBinding* emission_texture(const SceneMaterial& material) {
-  const auto found = std::ranges::find(material.bindings, kEmissionSlot, &TextureBinding::slot);
-  return found == material.bindings.end() ? nullptr : &*found;
+  const int index = material.material.emission_binding;
+  return index == kNoSlot ? nullptr : &material.bindings[index];
 }
 
 /// A guess at its mean radiance, which decides only how often it is sampled.

@@ -11,11 +11,9 @@ namespace shadekiln {
 /// What a point sends to a viewer who is `path` short of it.
 SK_HD inline Arrival from_surface(const TrianglePoint& point, const Vec3f& path) {
   const Material& material = point.material();
-  Rgbf radiance = material.slots[kEmissionSlot];
-  for (int i = 0; i < material.binding_count; ++i) {
-    if (material.bindings[i].slot == kEmissionSlot)
-      radiance = read_texture(material.bindings[i], point);
-  }
+  const Rgbf radiance = material.emission_binding == kNoSlot
+                            ? material.slots[kEmissionSlot]
+                            : read_texture(material.bindings[material.emission_binding], point);
   // Triangles are drawn by their area in the mesh's own space, which a transform stretches.
   const DirectionAndLength<float> way = direction_and_length(path);
   const glm::mat3 to_world = glm::mat3(point.instance.to_world) / way.length;

@@ -29,6 +29,7 @@ struct alignas(16) TextureBinding {
   float low;
   float high;
   bool reads_as_the_last;  ///< It gets the same texel as the binding before it.
+  int place_in_set;        ///< Of its texture in its material's set, or kNoSlot
 
   [[nodiscard]] SK_HD Slot<float> value_of(const Vec4f& texel) const {
     const float one = channel == 0   ? texel.x
@@ -45,10 +46,13 @@ struct Material {
   Table table;
   const TextureBinding* bindings;
   int binding_count;
-  int opacity_binding;  ///< Or kNoSlot. It comes after those that `binding_count` counts.
-  float alpha_cutoff;   ///< Less opacity than this is a hole. Negative for a material that blends.
-  int model;            ///< Its position in AllModels.
-  int shown_slot;       ///< Seen as it is, whatever the light, or kNoSlot.
+  TextureSet set;
+  int set_binding;       ///< One that reads from the set, if that has any textures
+  int emission_binding;  ///< Or kNoSlot
+  int opacity_binding;   ///< Or kNoSlot. It comes after those that `binding_count` counts.
+  float alpha_cutoff;    ///< Less opacity than this is a hole. Negative for a material that blends.
+  int model;             ///< Its position in AllModels.
+  int shown_slot;        ///< Seen as it is, whatever the light, or kNoSlot.
   int vertex_color_slot;     ///< Multiplied by the mesh's colours, or kNoSlot.
   int world_direction_slot;  ///< Turned from world space into the local frame, or kNoSlot.
   int albedo_slot;           ///< Or kNoSlot

@@ -46,9 +46,14 @@ struct TextureView {
   /// By its position among those of all levels.
   [[nodiscard]] SK_HD Vec4f load(size_t i) const {
     Vec4f value;
-    if (type == TexelType::kUint8)
-      value = Vec4f(Texel<uint8_t>(at<uint8_t>(i)).rgba) * (1 / 255.0F);
-    else if (type == TexelType::kUint16)
+    if (type == TexelType::kUint8) {
+      const Vec4<uint8_t> bytes = Texel<uint8_t>(at<uint8_t>(i)).rgba;
+      value = Vec4f(bytes) * (1 / 255.0F);
+      if (!srgb) return value;
+      return {srgb_byte_to_linear(bytes.x), srgb_byte_to_linear(bytes.y),
+              srgb_byte_to_linear(bytes.z), value.w};
+    }
+    if (type == TexelType::kUint16)
       value = Vec4f(Texel<uint16_t>(at<uint16_t>(i)).rgba) * (1 / 65535.0F);
     else value = Texel<float>(at<float>(i)).rgba;
     return srgb ? Vec4f(srgb_to_linear(Rgbf(value)), value.w) : value;
@@ -72,6 +77,17 @@ struct TextureView {
   [[nodiscard]] SK_HD Texel<Channel>& at(size_t i) const {
     return static_cast<Texel<Channel>*>(texels)[i];
   }
+};
+
+/// Textures of 8 bits and one size, whose colours are read at the same place. An asset's maps
+/// usually are.
+struct alignas(16) TextureSet {
+  static constexpr int kFewest = 2;
+  static constexpr int kMost = 4;
+
+  const void* texels[kMost];  ///< The spare ones can be read too: that is cheaper than a branch.
+  bool srgb[kMost];
+  int count;  ///< 0 where there is no set
 };
 
 }  // namespace shadekiln

@@ -37,7 +37,8 @@ struct StartSamples {
     path.begin(camera_segment(frame, hit, on_image.position),
                Sampler(pixel_key(frame, sample.pixel), hits.first_sample + sample.layer));
     SlotStorage storage;
-    const PathVertex vertex = PathVertex::at_end_of(frame, path.segment, &on_image, storage);
+    const PathVertex vertex =
+        PathVertex::at_end_of<TextureReads::kTogether>(frame, path.segment, &on_image, storage);
     const Interaction here = Interaction::at(vertex);
 
     const Rgbf own_light = path.own_light(vertex.surface);

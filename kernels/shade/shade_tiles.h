@@ -71,9 +71,9 @@ struct ShadeTiles {
       if (hit.missed()) continue;
       const Frame frame = load(pass.batch.frames + frame_index);
       SlotStorage storage;
-      sum.radiance +=
-          direct_light<T>(frame, visible_surface(frame, hit, pass.hits.position(layer, pixel),
-                                                 pass.sample_spacing, storage));
+      sum.radiance += direct_light<T>(
+          frame, visible_surface<TextureReads::kTogether>(
+                     frame, hit, pass.hits.position(layer, pixel), pass.sample_spacing, storage));
       sum.covered += 1;
     }
     pass.finish(index, sum);

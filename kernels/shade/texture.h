@@ -1,97 +1,12 @@
-// Texture filtering, in software so that the devices agree: trilinear, with several taps along a
-// stretched footprint.
+// Texture filtering, in software so that the devices agree.
 #pragma once
 
+#include <glm/mat4x3.hpp>
+
 #include "kernels/exec/memory.h"
-#include "kernels/scene/texture_view.h"
+#include "kernels/shade/texture_taps.h"
 
 namespace shadekiln {
-
-/// Texture coordinates at a sample, and their change across its footprint.
-struct Footprint {
-  Vec2f uv;
-  Vec2f along_x;
-  Vec2f along_y;
-};
-
-/// The two texels around a coordinate, along one axis.
-struct TexelPair {
-  int first;
-  int second;
-  float weight;  ///< Of the second
-
-  SK_HD static TexelPair around(float coordinate, int size, TextureEdge edge, bool blocky) {
-    if (edge == TextureEdge::kRepeat) coordinate -= floor(coordinate);
-    if (edge == TextureEdge::kMirror)
-      coordinate = 1 - abs(coordinate - 2 * floor(coordinate / 2) - 1);
-    // saturate also disposes of the NaN that an infinite coordinate leaves.
-    const float position = saturate(coordinate) * static_cast<float>(size) - 0.5F;
-    const int low = static_cast<int>(floor(position));
-    const bool repeats = edge == TextureEdge::kRepeat;
-    const float weight = position - static_cast<float>(low);
-    return {low >= 0  ? low
-            : repeats ? size - 1
-                      : 0,
-            low + 1 < size ? low + 1
-            : repeats      ? 0
-                           : size - 1,
-            blocky ? floor(weight + 0.5F) : weight};
-  }
-};
-
-/// The four texels around a point, by their positions in a level.
-struct TexelQuad {
-  uint32_t corners[2][2];
-  Vec2f weights;
-
-  SK_HD static TexelQuad around(const Vec2f& uv, const Vec2i& size, TextureSampler sampler) {
-    const Vec2f position = uv * Vec2f(size) - 0.5F;
-    const Vec2f last = size - 1;
-    // Nearly all points are so far from the edges that the sampler has nothing to say.
-    if (!sampler.blocky && min(position.x, position.y) >= 0 && position.x < last.x &&
-        position.y < last.y) {
-      const Vec2i low = position;
-      const uint32_t top = low.y * size.x + low.x;
-      const uint32_t bottom = top + size.x;
-      return {{{top, top + 1}, {bottom, bottom + 1}}, position - Vec2f(low)};
-    }
-    const TexelPair x = TexelPair::around(uv.x, size.x, sampler.across, sampler.blocky);
-    const TexelPair y = TexelPair::around(uv.y, size.y, sampler.down, sampler.blocky);
-    const Vec2<uint32_t> rows = Vec2i(y.first, y.second) * size.x;
-    return {{{rows.x + x.first, rows.x + x.second}, {rows.y + x.first, rows.y + x.second}},
-            {x.weight, y.weight}};
-  }
-};
-
-/// Unlike glm's mix, it is exact between equal values: an opaque texture stays opaque.
-SK_HD inline Vec4f between(const Vec4f& a, const Vec4f& b, float weight) {
-  return a + (b - a) * weight;
-}
-
-/// Taps of one level, `step` apart and centred on `uv`.
-struct LevelTaps {
-  Vec2i size;
-  TextureSampler sampler;
-  Vec2f uv;
-  Vec2f step;
-  float count;
-
-  /// `read(position)` gives a texel's linear value, plus `bias`.
-  template <class Read>
-  [[nodiscard]] SK_HD Vec4f mean(const Read& read, const Vec4f& bias) const {
-    Vec4f so_far(0);
-    SK_NO_UNROLL
-    for (float tap = 1; tap <= count; ++tap) {  // NOLINT(bugprone-float-loop-counter): it is whole.
-      const TexelQuad quad = TexelQuad::around(uv + step * (tap - (count + 1) / 2), size, sampler);
-      const auto row = [&](int y) {
-        const Vec4f first = read(quad.corners[y][0]);
-        return (first - bias) + (read(quad.corners[y][1]) - first) * quad.weights.x;
-      };
-      so_far = between(so_far, between(row(0), row(1), quad.weights.y), reciprocal(tap));
-    }
-    return so_far;
-  }
-};
 
 /// A byte that is put under this float's exponent needs no conversion.
 inline constexpr float kByteBias = 0x1p23F;
@@ -99,69 +14,93 @@ inline constexpr float kByteBias = 0x1p23F;
 /// One byte of a word, in place of the lowest byte of `rest`.
 SK_HD inline uint32_t byte_of(uint32_t word, uint32_t i, uint32_t rest = 0) {
 #ifdef __CUDA_ARCH__
-  return __byte_perm(word, rest, 0x7650 + i);  // nvcc would shift and mask.
+  return __byte_perm(rest, word, 0x3214 + i);  // nvcc would shift and mask.
 #else
   return rest | (word >> 8 * i & 0xffU);
 #endif
 }
 
-SK_HD inline Vec4f filter_level(const TextureView& texture, int level, const LevelTaps& taps) {
-  const uint32_t first = texture.first_texel[level];
-  if (texture.type != TexelType::kUint8)
-    return taps.mean([&](uint32_t i) { return texture.load(first + i); }, Vec4f(0));
-
-  const auto* words = static_cast<const uint32_t*>(texture.texels) + first;
-  const auto biased = [](uint32_t word, uint32_t i) {
-    return bit_cast<float>(byte_of(word, i, bit_cast<uint32_t>(float{kByteBias})));
-  };
-  if (!texture.srgb) {
-    const auto read = [&](uint32_t i) {
-      const uint32_t word = load(words + i);
-      return Vec4f(biased(word, 0), biased(word, 1), biased(word, 2), biased(word, 3));
-    };
-    return taps.mean(read, Vec4f(kByteBias)) * (1 / 255.0F);
-  }
-  const auto read = [&](uint32_t i) {
-    const uint32_t word = load(words + i);
-    return Vec4f(srgb_byte_to_linear(byte_of(word, 0)), srgb_byte_to_linear(byte_of(word, 1)),
-                 srgb_byte_to_linear(byte_of(word, 2)), biased(word, 3));
-  };
-  return taps.mean(read, Vec4f(0, 0, 0, kByteBias)) * Vec4f(1, 1, 1, 1 / 255.0F);
+SK_HD inline float biased_byte(uint32_t word, uint32_t i) {
+  return bit_cast<float>(byte_of(word, i, bit_cast<uint32_t>(float{kByteBias})));
 }
 
-/// Here v runs down the image.
-SK_HD SK_NOINLINE inline Vec4f filter_texture(const TextureView* source, TextureSampler sampler,
-                                              Footprint footprint) {
-  const TextureView& texture = *source;
-  constexpr float kMaxTaps = 8;
-  const float texels_x = length(footprint.along_x * Vec2f(texture.size));
-  const float texels_y = length(footprint.along_y * Vec2f(texture.size));
-  const float major = max(texels_x, texels_y);
-  const Vec2f axis = texels_x > texels_y ? footprint.along_x : footprint.along_y;
-  const float width = max(max(min(texels_x, texels_y), major / kMaxTaps), 1.0F);
+/// Four texels of 8 bits, read but not yet decoded.
+struct WordQuad {
+  uint32_t words[2][2];
 
-  const float level = min(std::log2(width), static_cast<float>(texture.level_count - 1));
-  const int finer = static_cast<int>(level);
-  const float blend = level - static_cast<float>(finer);
-  // The taps spread out from the centre as the footprint stretches, so that no seam shows where
-  // their number changes.
-  const float stretch = clamp(major / width, 1.0F, kMaxTaps);
-  const float taps = std::ceil(stretch - 0.01F);
-  const Vec2f step =
-      taps > 1 ? axis * ((1 - reciprocal(stretch)) * reciprocal(taps - 1)) : Vec2f(0);
-  Vec2f uv = footprint.uv;
-  if (sampler.across == TextureEdge::kRepeat) uv.x -= floor(uv.x);
-  if (sampler.down == TextureEdge::kRepeat) uv.y -= floor(uv.y);
-
-  Vec4f result(0);
-  SK_NO_UNROLL
-  for (int i = finer; i <= finer + (blend > 0 ? 1 : 0); ++i) {
-    sampler.blocky = sampler.blocky && i == 0;
-    result =
-        between(result, filter_level(texture, i, {texture.level_size(i), sampler, uv, step, taps}),
-                i == finer ? 1 : blend);
+  SK_HD static WordQuad at(const void* texels, uint32_t first_texel, const TexelQuad& quad) {
+    const auto word = [&](int y, int x) {
+      return load(static_cast<const uint32_t*>(texels) + (first_texel + quad.corners[y][x]));
+    };
+    return {{{word(0, 0), word(0, 1)}, {word(1, 0), word(1, 1)}}};
   }
-  return result;
+
+  /// From 0 to 255.
+  [[nodiscard]] SK_HD float bytes(const TexelQuad& quad, uint32_t channel) const {
+    return quad.blend([&](int y, int x) { return biased_byte(words[y][x], channel); },
+                      float{kByteBias});
+  }
+
+  /// Linear; `color_scale` brings it to the range from 0 to 1.
+  [[nodiscard]] SK_HD Rgbf color(const TexelQuad& quad, bool srgb) const {
+    if (!srgb) return {bytes(quad, 0), bytes(quad, 1), bytes(quad, 2)};
+    const auto decoded = [&](uint32_t channel) {
+      return quad.blend(
+          [&](int y, int x) { return srgb_byte_to_linear(byte_of(words[y][x], channel)); }, 0.0F);
+    };
+    return {decoded(0), decoded(1), decoded(2)};
+  }
+
+  SK_HD static float color_scale(bool srgb) { return srgb ? 1 : 1 / 255.0F; }
+};
+
+SK_HD inline Vec4f filter_level(const TextureView& texture, const LevelTaps& taps) {
+  if (texture.type != TexelType::kUint8) {
+    return taps.mean([&](const TexelQuad& quad) {
+      return quad.blend(
+          [&](int y, int x) { return texture.load(taps.first_texel + quad.corners[y][x]); },
+          Vec4f(0));
+    });
+  }
+  const bool srgb = texture.srgb;
+  const Vec4f mean = taps.mean([&](const TexelQuad& quad) {
+    const WordQuad words = WordQuad::at(texture.texels, taps.first_texel, quad);
+    return Vec4f(words.color(quad, srgb), words.bytes(quad, 3));
+  });
+  return mean * Vec4f(Rgbf(WordQuad::color_scale(srgb)), 1 / 255.0F);
+}
+
+SK_HD SK_NOINLINE inline Vec4f filter_texture(const TextureView* texture, TextureSampler sampler,
+                                              Footprint footprint) {
+  return blend_levels(*texture, sampler, footprint,
+                      [&](const LevelTaps& taps) { return filter_level(*texture, taps); });
+}
+
+/// A column for each texture of a set.
+using SetColors = glm::mat<TextureSet::kMost, 3, float>;
+
+/// As `filter_texture` for each of a set, which `member` is one of. The taps are placed once, and
+/// the reads of all the textures are under way together.
+SK_HD inline SetColors filter_set(const TextureSet* source, const TextureView* member,
+                                  TextureSampler sampler, Footprint footprint) {
+  const TextureSet set = load(source);
+  return blend_levels(*member, sampler, footprint, [&](const LevelTaps& taps) {
+    SetColors mean = taps.mean([&](const TexelQuad& quad) {
+      WordQuad words[TextureSet::kMost];
+      SK_UNROLL
+      for (int i = 0; i < TextureSet::kMost; ++i)
+        words[i] = WordQuad::at(set.texels[i], taps.first_texel, quad);
+      SetColors colors(0);
+      SK_UNROLL
+      for (int i = 0; i < TextureSet::kMost; ++i) {
+        if (i < TextureSet::kFewest || i < set.count) colors[i] = words[i].color(quad, set.srgb[i]);
+      }
+      return colors;
+    });
+    SK_UNROLL
+    for (int i = 0; i < TextureSet::kMost; ++i) mean[i] *= WordQuad::color_scale(set.srgb[i]);
+    return mean;
+  });
 }
 
 }  // namespace shadekiln

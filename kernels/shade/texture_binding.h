@@ -19,9 +19,8 @@ SK_HD inline Vec2f uv_of(const MeshView& mesh, int uv_set, const Vertex& vertex,
                      : mesh.more_uvs[static_cast<size_t>(uv_set - 1) * mesh.vertex_count + index];
 }
 
-SK_HD inline Vec4f read_texel(const TextureBinding* source, const TrianglePoint& point,
-                              const SampleSpread& spread) {
-  const TextureBinding binding = load(source);
+SK_HD inline Footprint footprint_of(const TextureBinding& binding, const TrianglePoint& point,
+                                    const SampleSpread& spread) {
   const auto uv_at = [&](const Vertex& vertex, uint32_t index) {
     return uv_of(point.instance.mesh, binding.uv_set, vertex, index);
   };
@@ -29,9 +28,22 @@ SK_HD inline Vec4f read_texel(const TextureBinding* source, const TrianglePoint&
   const glm::mat2 per_weight(uv_at(point.b, point.triangle.b) - at_a,
                              uv_at(point.c, point.triangle.c) - at_a);
   const glm::mat2 in_image = glm::mat2(binding.to_image) * per_weight;
-  return filter_texture(&source->texture, binding.sampler,
-                        {binding.to_image * Vec3f(at_a + per_weight * point.weights, 1),
-                         in_image * spread.along_x, in_image * spread.along_y});
+  return {binding.to_image * Vec3f(at_a + per_weight * point.weights, 1), in_image * spread.along_x,
+          in_image * spread.along_y};
+}
+
+SK_HD inline Vec4f read_texel(const TextureBinding* source, const TrianglePoint& point,
+                              const SampleSpread& spread) {
+  const TextureBinding binding = load(source);
+  return filter_texture(&source->texture, binding.sampler, footprint_of(binding, point, spread));
+}
+
+SK_HD inline SetColors read_set(const Material& material, const TrianglePoint& point,
+                                const SampleSpread& spread) {
+  const TextureBinding* source = material.bindings + material.set_binding;
+  const TextureBinding binding = load(source);
+  return filter_set(&material.set, &source->texture, binding.sampler,
+                    footprint_of(binding, point, spread));
 }
 
 /// At the finest level.

@@ -74,6 +74,44 @@ cameras: [{{azimuth: 30, elevation: 20}}])",
     ASSERT_TRUE(is_near(repeated.radiance(pixel), whole.radiance(pixel), 1e-5));
 }
 
+TEST_P(Textures, GiveTheSameValuesTogetherAsOneByOne) {
+  for (const char name : std::string_view("abcdes")) {
+    const int side = name == 's' ? 20 : 48;
+    std::vector<uint8_t> rgba(size_t{4} * side * side);
+    for (uint32_t i = 0; i < rgba.size(); ++i) rgba[i] = 96 + hash(name, i) % 160;
+    write_png(fmt::format("{}.png", name), side, rgba);
+  }
+  for (const char* maps : {
+           // More than a set holds
+           "albedo: a.png, roughness: {texture: b.png, channel: g}, metallic: {texture: b.png, "
+           "channel: b}, occlusion: c.png, emission: d.png, normal_map: e.png",
+           // The alpha of an image that is in the set, after its colour and before it
+           "albedo: a.png, roughness: b.png, metallic: {texture: b.png, channel: a}",
+           "albedo: a.png, roughness: {texture: b.png, channel: a}, metallic: b.png",
+           // Others that are left out of it: by their size, and by their placing
+           "albedo: s.png, roughness: a.png, metallic: b.png, normal_map: c.png",
+           "albedo: a.png, roughness: b.png, metallic: {texture: b.png, uv_scale: 2}",
+           // One image alone
+           "roughness: a.png, metallic: {texture: a.png, channel: g}",
+       }) {
+    for (const char* light : {"{type: directional, from: [0, 1, -1]}", "{type: environment}"}) {
+      const auto with = [&](const char* more_objects) {
+        return render(square_image(24) + fmt::format(R"(
+objects: [{{shape: plane, material: {{model: pbr, {}}}}}, {}]
+lights: [{}]
+cameras: [{{azimuth: 30, elevation: 20}}])",
+                                                     maps, more_objects, light));
+      };
+      const Picture together = with("");
+      // A catcher, here under the plane, sends the scene to the path kernel.
+      const Picture one_by_one =
+          with("{shape: plane, scale: 0.001, translate: [0, -0.01, 0], shadow_catcher: true}");
+      for (const Vec2i& pixel : together.pixels())
+        ASSERT_TRUE(is_near(together.radiance(pixel), one_by_one.radiance(pixel), 1e-4)) << maps;
+    }
+  }
+}
+
 TEST_P(Textures, TakeAChannelAColourSpaceAndATint) {
   write_png("t.png", 1, {51, 102, 153, 204});
   const auto albedo = [&](const std::string& options) {
