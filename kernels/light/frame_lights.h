@@ -8,10 +8,11 @@
 namespace shadekiln {
 
 /// As sample_light, it leaves the dim parts of an environment map to a model's own samples.
+template <TextureCode Form = TextureCode::kCompact>
 SK_HD inline Arrival sample_frame_light(const Frame* frame, uint32_t index, const Vec3f& position,
                                         const Vec3f& normal, const Vec2f& u) {
   const Light light = load(frame->lights + index);
-  if (light.type == LightType::kSurfaces) return sample_emitters(frame, position, u);
+  if (light.type == LightType::kSurfaces) return sample_emitters<Form>(frame, position, u);
   return sample_light(light, position, normal, u);
 }
 

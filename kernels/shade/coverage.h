@@ -14,11 +14,12 @@ SK_HD inline const Material& material_of(const Instance& instance, uint32_t tria
 }
 
 /// The share of rays that a point stops.
+template <TextureCode Form = TextureCode::kCompact>
 SK_HD inline float coverage_at(const TrianglePoint& point) {
   const Material& material = point.material();
   float opacity = material.opacity_binding == kNoSlot
                       ? material.slots[kOpacitySlot].x
-                      : read_texture(material.bindings[material.opacity_binding], point).x;
+                      : read_texture<Form>(material.bindings[material.opacity_binding], point).x;
   if (point.instance.mesh.colors != nullptr) opacity *= point.blend(point.instance.mesh.colors).w;
   return material.alpha_cutoff < 0 ? opacity : opacity >= material.alpha_cutoff ? 1 : 0;
 }

@@ -95,7 +95,7 @@ struct Path {
   }
 
   /// One sample of one light, as the model reflects it. `is_hidden(query)` tests its shadow ray.
-  template <class IsHidden>
+  template <TextureCode Form = TextureCode::kCompact, class IsHidden>
   SK_HD Rgbf draw_light(const Frame* frame, const Transport& transport, const PathVertex& vertex,
                         const Interaction& here, uint32_t index, const IsHidden& is_hidden) {
     const Surface& surface = vertex.surface;
@@ -104,7 +104,7 @@ struct Path {
     if (source.is_hard()) sampler.skip_2d();
     else u = sampler.next_2d();
     const Arrival arrival =
-        sample_frame_light(frame, index, surface.position, surface.basis.normal, u);
+        sample_frame_light<Form>(frame, index, surface.position, surface.basis.normal, u);
     if (!(max_component(arrival.radiance) > 0)) return Rgbf(0);
     const Vec3f l = here.basis.to_local(arrival.direction);
     if (l.z < 0 && surface.material->dark_from_behind) return Rgbf(0);
@@ -156,6 +156,7 @@ struct Path {
   }
 
   /// The light along the last segment.
+  template <TextureCode Form = TextureCode::kCompact>
   [[nodiscard]] SK_HD Rgbf meet_lights(const Frame* frame, const Transport& transport,
                                        const RayChoice& choice) const {
     const float pdf = choice.pdf;
@@ -176,7 +177,7 @@ struct Path {
     }
     if (!hit.missed() && frame->emitter_count > 0) {
       if (material_of(frame->instances[hit.instance], hit.triangle).emitter_density > 0) {
-        sum += weighted(meet_emitter(frame, segment.ray, hit)) * transmittance(hit.t);
+        sum += weighted(meet_emitter<Form>(frame, segment.ray, hit)) * transmittance(hit.t);
       }
     }
     return sum;

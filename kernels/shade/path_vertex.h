@@ -33,7 +33,7 @@ struct PathVertex {
 
   /// `from_camera` is set for a path's first segment. Later ones read textures at their finest
   /// level.
-  template <TextureReads Reads = TextureReads::kOneByOne>
+  template <TextureCode Form = TextureCode::kCompact>
   SK_HD static PathVertex at_end_of(const Frame& frame, const PathSegment& segment,
                                     const ImageSample* from_camera, SlotStorage& storage) {
     const RayHit& hit = segment.hit;
@@ -55,8 +55,8 @@ struct PathVertex {
     if (vertex.surface.material->varies()) {
       const float reach =
           from_camera == nullptr ? 0 : from_camera->spacing * (frame.orthographic ? 1 : hit.t);
-      apply_textures<Reads>(point, spread_of(point, load(camera), object_ray, reach),
-                            vertex.surface, storage);
+      apply_textures<Form>(point, spread_of(point, load(camera), object_ray, reach), vertex.surface,
+                           storage);
     }
     return vertex;
   }

@@ -12,6 +12,8 @@ namespace shadekiln {
 
 namespace {
 
+constexpr TextureCode kTextureCode = TextureCode::kSpecialized;
+
 struct StartSamples {
   static constexpr int kLanes = Wave::kLanes;
   static constexpr int kBlocksPerMultiprocessor = 2;
@@ -38,7 +40,7 @@ struct StartSamples {
                Sampler(pixel_key(frame, sample.pixel), hits.first_sample + sample.layer));
     SlotStorage storage;
     const PathVertex vertex =
-        PathVertex::at_end_of<TextureReads::kTogether>(frame, path.segment, &on_image, storage);
+        PathVertex::at_end_of<kTextureCode>(frame, path.segment, &on_image, storage);
     const Interaction here = Interaction::at(vertex);
 
     const Rgbf own_light = path.own_light(vertex.surface);
@@ -51,11 +53,11 @@ struct StartSamples {
     };
     SK_NO_UNROLL
     for (uint32_t i = 0; i < frame.light_count; ++i) {
-      const Rgbf light =
-          path.draw_light(source, wave.transport, vertex, here, i, [&](const RayQuery& query) {
-            wave.list_ray(listed(query, i));
-            return false;
-          });
+      const Rgbf light = path.draw_light<kTextureCode>(source, wave.transport, vertex, here, i,
+                                                       [&](const RayQuery& query) {
+                                                         wave.list_ray(listed(query, i));
+                                                         return false;
+                                                       });
       store(wave.lights + (i * wave.capacity + sample.index), {light, from});
     }
     const bool drew =
@@ -128,7 +130,9 @@ struct FinishSamples {
     Path path;
     path.begin({ray.ray, {hit.t, hit.instance, hit.triangle, hit.front != 0}}, {0, 0});
     path.absorption = ray.absorption;
-    return {sum + ray.choice.weight * path.meet_lights(source, wave.transport, ray.choice), 1};
+    return {sum + ray.choice.weight *
+                      path.meet_lights<kTextureCode>(source, wave.transport, ray.choice),
+            1};
   }
 };
 

@@ -72,7 +72,7 @@ struct ShadeTiles {
       const Frame frame = load(pass.batch.frames + frame_index);
       SlotStorage storage;
       sum.radiance += direct_light<T>(
-          frame, visible_surface<TextureReads::kTogether>(
+          frame, visible_surface<TextureCode::kSpecialized>(
                      frame, hit, pass.hits.position(layer, pixel), pass.sample_spacing, storage));
       sum.covered += 1;
     }

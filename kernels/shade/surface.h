@@ -59,19 +59,15 @@ SK_HD inline Basis<float> tilt_basis(const Basis<float>& basis, const Vec3f& loc
 using SlotSet = uint32_t;
 inline constexpr SlotSet kEverySlot = ~0U;
 
-/// Whether a material's set of textures is read as one. The values are the same and there is less
-/// work, but more code: a kernel that follows whole paths has no room for it in its cache.
-enum class TextureReads : uint8_t { kOneByOne, kTogether };
-
 /// Slots that are not `wanted` keep their constants.
-template <TextureReads Reads>
+template <TextureCode Form>
 SK_HD inline void apply_textures(const TrianglePoint& point, const SampleSpread& spread,
                                  Surface& surface, SlotStorage& storage,
                                  SlotSet wanted = kEverySlot) {
   const Material& material = *surface.material;
   Slot<float>* slots = storage.slots;
   for (int i = 0; i < kSlotCount; ++i) slots[i] = material.slots[i];
-  const bool reads_set = Reads == TextureReads::kTogether && material.set.count > 0;
+  const bool reads_set = Form == TextureCode::kSpecialized && material.set.count > 0;
   const SetColors colors = reads_set ? read_set(material, point, spread) : SetColors(0);
   Vec4f texel(0);
   bool holds_last_texel = false;
@@ -141,7 +137,7 @@ SK_HD inline uint32_t find_instance(const Frame& frame, uint32_t triangle) {
 
 /// The surface that a camera sees at `position` on its image. Textures are filtered over
 /// `sample_spacing` subpixels.
-template <TextureReads Reads = TextureReads::kOneByOne>
+template <TextureCode Form = TextureCode::kCompact>
 SK_HD inline Surface visible_surface(const Frame& frame, Hit hit, const Vec2f& position,
                                      float sample_spacing, SlotStorage& storage,
                                      SlotSet wanted = kEverySlot) {
@@ -159,8 +155,8 @@ SK_HD inline Surface visible_surface(const Frame& frame, Hit hit, const Vec2f& p
       untextured_surface(point, ray.origin + ray.direction * depth, -unit(ray.direction));
   if (surface.material->varies()) {
     const float reach = sample_spacing * (frame.orthographic ? 1 : depth);
-    apply_textures<Reads>(point, spread_of(point, object_rays, object_ray, reach), surface, storage,
-                          wanted);
+    apply_textures<Form>(point, spread_of(point, object_rays, object_ray, reach), surface, storage,
+                         wanted);
   }
   return surface;
 }

@@ -76,6 +76,13 @@ SK_HD SK_NOINLINE inline Vec4f filter_texture(const TextureView* texture, Textur
                       [&](const LevelTaps& taps) { return filter_level(*texture, taps); });
 }
 
+/// As `filter_texture` for a footprint of no size.
+SK_HD SK_NOINLINE inline Vec4f filter_finest(const TextureView* texture, TextureSampler sampler,
+                                             Vec2f uv) {
+  return filter_level(*texture,
+                      {0, texture->size, sampler, in_first_repeat(uv, sampler), Vec2f(0), 1});
+}
+
 /// A column for each texture of a set.
 using SetColors = glm::mat<TextureSet::kMost, 3, float>;
 

@@ -7,6 +7,11 @@
 
 namespace shadekiln {
 
+/// Whether one function serves every read, or sets and reads of the finest level have their own.
+/// Those give the same values with less work, but a kernel that follows whole paths has no room for
+/// them in its instruction cache.
+enum class TextureCode : uint8_t { kCompact, kSpecialized };
+
 /// How a triangle's weights change from one sample to its neighbours. Zero reads the finest level.
 struct SampleSpread {
   Vec2f along_x{0};
@@ -47,8 +52,14 @@ SK_HD inline SetColors read_set(const Material& material, const TrianglePoint& p
 }
 
 /// At the finest level.
-SK_HD inline Slot<float> read_texture(const TextureBinding& binding, const TrianglePoint& point) {
-  return load(&binding).value_of(read_texel(&binding, point, {}));
+template <TextureCode Form = TextureCode::kCompact>
+SK_HD inline Slot<float> read_texture(const TextureBinding& source, const TrianglePoint& point) {
+  const TextureBinding binding = load(&source);
+  if constexpr (Form == TextureCode::kCompact)
+    return binding.value_of(read_texel(&source, point, {}));
+  else
+    return binding.value_of(
+        filter_finest(&source.texture, binding.sampler, footprint_of(binding, point, {}).uv));
 }
 
 }  // namespace shadekiln

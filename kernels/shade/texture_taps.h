@@ -100,6 +100,13 @@ struct LevelTaps {
   }
 };
 
+/// Moves a coordinate that repeats into the image, where most taps need no wrapping.
+SK_HD inline Vec2f in_first_repeat(Vec2f uv, TextureSampler sampler) {
+  if (sampler.across == TextureEdge::kRepeat) uv.x -= floor(uv.x);
+  if (sampler.down == TextureEdge::kRepeat) uv.y -= floor(uv.y);
+  return uv;
+}
+
 /// Blends `value_of(level_taps)` for the two levels that suit a footprint. Here v runs down the
 /// image.
 template <class ValueOf>
@@ -121,9 +128,7 @@ SK_HD inline auto blend_levels(const TextureView& texture, TextureSampler sample
   const float taps = std::ceil(stretch - 0.01F);
   const Vec2f step =
       taps > 1 ? axis * ((1 - reciprocal(stretch)) * reciprocal(taps - 1)) : Vec2f(0);
-  Vec2f uv = footprint.uv;
-  if (sampler.across == TextureEdge::kRepeat) uv.x -= floor(uv.x);
-  if (sampler.down == TextureEdge::kRepeat) uv.y -= floor(uv.y);
+  const Vec2f uv = in_first_repeat(footprint.uv, sampler);
 
   decltype(value_of(LevelTaps{})) result(0);
   SK_NO_UNROLL
