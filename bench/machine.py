@@ -46,17 +46,21 @@ def create_files(folder: Path, names: range, size: int) -> None:
         os.close(file)
 
 
+def sync_seconds() -> float:
+    start = time.perf_counter()
+    os.sync()
+    return time.perf_counter() - start
+
+
 def file_creation_seconds(folder: Path, count: int, size: int, workers: int) -> tuple[float, float]:
     """Until the last file is closed, and until all are on the disk."""
     folder.mkdir()
-    os.sync()
     start = time.perf_counter()
     with ProcessPoolExecutor(workers) as pool:
         shares = [range(first, count, workers) for first in range(workers)]
         list(pool.map(create_files, repeat(folder), shares, repeat(size)))
     closed = time.perf_counter() - start
-    os.sync()
-    return closed, time.perf_counter() - start
+    return closed, closed + sync_seconds()
 
 
 def call_cuda(function: str, *arguments: object) -> None:

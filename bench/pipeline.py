@@ -121,22 +121,26 @@ class Workloads:
         self.loose_files(size)
 
     def loose_files(self, size: int) -> None:
-        """Both sides make as many files, and are timed until those are on the disk."""
-        frames, disk = 100_000, []
+        """The two sides take turns, and the better of each one's two runs counts."""
+        frames, out = 100_000, self.scratch / "out"
+        disk, ours = [], []
+
+        def empty_the_disk() -> None:
+            # Freeing a run's blocks takes seconds, which the next one must not be charged for.
+            shutil.rmtree(out)
+            os.sync()
+
         for workers in (4, os.cpu_count() or 1):
-            folder = self.scratch / "files"
-            seconds = machine.file_creation_seconds(folder, frames, size, workers)
-            disk.append([frames / time_taken for time_taken in seconds])
-            shutil.rmtree(folder)
-        closed, synced = map(max, zip(*disk, strict=True))
-        os.sync()
-        run = self.render(*self.bunny, "--views", frames, "--profile")
-        start = time.perf_counter()
-        os.sync()
-        rate = frames / (run.seconds + time.perf_counter() - start)
-        print(f"  loose files: {rate:,.0f}/s, against {synced:,.0f}; {run.limit}")
-        print(f"  before syncing: {frames / run.seconds:,.0f}/s, against {closed:,.0f}")
-        self.judge("rate over the disk's", rate / synced, least=0.7)
+            empty_the_disk()
+            disk.append(machine.file_creation_seconds(out, frames, size, workers))
+            empty_the_disk()
+            run = self.render(*self.bunny, "--views", frames)
+            ours.append((run.seconds, run.seconds + machine.sync_seconds()))
+        for name, runs in (("loose files", ours), ("creating files alone", disk)):
+            rates = [f"{frames / synced:,.0f}/s ({frames / closed:,.0f})" for closed, synced in runs]
+            print(f"  {name}, until synced (and before): {', '.join(rates)}")
+        share = min(synced for _, synced in disk) / min(synced for _, synced in ours)
+        self.judge("rate over the disk's, both synced", share, least=0.7)
 
     def copies_of_helmet(self, count: int) -> Path:
         folder = self.scratch / f"helmets-{count}"
