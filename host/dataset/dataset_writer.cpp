@@ -146,6 +146,7 @@ DatasetWriter::Record DatasetWriter::write_frame(const FinishedFrame& frame) con
     // others.
     if (!listed) write_file(path, view_of(file.bytes));
     else if (!fs::exists(path)) restore(file, entry);
+    writeback_.add(path);
   }
   return {listed ? "" : to_text(entry), {}};
 }

@@ -7,6 +7,7 @@
 #include "host/dataset/dataset_folder.h"
 #include "host/dataset/dataset_reader.h"
 #include "host/dataset/tar_shards.h"
+#include "host/dataset/writeback.h"
 #include "host/render/frame_sink.h"
 
 namespace shadekiln {
@@ -54,6 +55,7 @@ class DatasetWriter final : public FrameSink {
   std::unordered_map<uint64_t, Manifests::Place>
       listed_;  ///< By earlier runs; by the hashes of their keys
   std::map<std::filesystem::path, Json> skipped_;
+  mutable Writeback writeback_;  ///< Of loose files
 };
 
 /// Writes an export's indexes, for all that any shard has listed so far.
