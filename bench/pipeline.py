@@ -137,7 +137,9 @@ class Workloads:
             run = self.render(*self.bunny, "--views", frames)
             ours.append((run.seconds, run.seconds + machine.sync_seconds()))
         for name, runs in (("loose files", ours), ("creating files alone", disk)):
-            rates = [f"{frames / synced:,.0f}/s ({frames / closed:,.0f})" for closed, synced in runs]
+            rates = [
+                f"{frames / synced:,.0f}/s ({frames / closed:,.0f})" for closed, synced in runs
+            ]
             print(f"  {name}, until synced (and before): {', '.join(rates)}")
         share = min(synced for _, synced in disk) / min(synced for _, synced in ours)
         self.judge("rate over the disk's, both synced", share, least=0.7)
