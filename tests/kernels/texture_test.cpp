@@ -83,8 +83,8 @@ TEST_P(Textures, GiveTheSameValuesTogetherAsOneByOne) {
   }
   for (const char* maps : {
            // More than a set holds
-           "albedo: a.png, roughness: {texture: b.png, channel: g}, metallic: {texture: b.png, "
-           "channel: b}, occlusion: c.png, emission: d.png, normal_map: e.png",
+           R"(albedo: a.png, roughness: {texture: b.png, channel: g}, occlusion: c.png,
+              metallic: {texture: b.png, channel: b}, emission: d.png, normal_map: e.png)",
            // The alpha of an image that is in the set, after its colour and before it
            "albedo: a.png, roughness: b.png, metallic: {texture: b.png, channel: a}",
            "albedo: a.png, roughness: {texture: b.png, channel: a}, metallic: b.png",
