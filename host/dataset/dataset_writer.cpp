@@ -144,8 +144,9 @@ DatasetWriter::Record DatasetWriter::write_frame(const FinishedFrame& frame) con
     if (!fs::exists(path.parent_path())) fs::create_directories(path.parent_path());
     // A listed frame is here because one of its files was deleted. The user may have edited the
     // others.
-    if (!listed) write_file(path, view_of(file.bytes));
-    else if (!fs::exists(path)) restore(file, entry);
+    if (listed && fs::exists(path)) continue;
+    if (listed) restore(file, entry);
+    else write_file(path, view_of(file.bytes));
     writeback_.add(path);
   }
   return {listed ? "" : to_text(entry), {}};
