@@ -1,6 +1,7 @@
 # Finds a CUDA compiler, if one is wanted, and sets SHADEKILN_HAS_CUDA.
 set(SHADEKILN_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO if a toolkit is found")
 option(SHADEKILN_ALL_GPUS "Build machine code for every common GPU, as a wheel needs" OFF)
+include(${CMAKE_CURRENT_LIST_DIR}/CudaArchitectures.cmake)
 set(minimum_cuda 12.4)
 set(SHADEKILN_HAS_CUDA OFF)
 
@@ -12,21 +13,9 @@ endif()
 
 if(SHADEKILN_CUDA AND CUDAToolkit_FOUND)
   if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-                    OUTPUT_VARIABLE capabilities ERROR_QUIET)
-    string(REGEX MATCHALL "[0-9]+\\.[0-9]" capabilities "${capabilities}")
-    list(REMOVE_DUPLICATES capabilities)
-    string(REPLACE "." "" architectures "${capabilities}")
-    if(SHADEKILN_ALL_GPUS)
-      set(architectures 75 80-real 90-real)
-      if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
-        list(APPEND architectures 100-real 120-real)
-      endif()
-    elseif(NOT architectures)
-      # Machine code for Ampere, Ada and Hopper; the driver compiles the PTX for any other card.
-      set(architectures 75-virtual 80-real 90-real)
-    endif()
-    set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "GPU architectures to build for")
+    shadekiln_choose_architectures(shadekiln_architectures)
+    set(CMAKE_CUDA_ARCHITECTURES ${shadekiln_architectures}
+        CACHE STRING "GPU architectures to build for")
   endif()
   if(NOT CMAKE_CUDA_COMPILER)
     set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
