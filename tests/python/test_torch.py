@@ -10,7 +10,7 @@ import shadekiln
 
 torch = pytest.importorskip("torch")
 
-from shadekiln.torch import RenderDataset, collate  # noqa: E402
+from shadekiln.torch import REPEATS_IN_AN_EPOCH, RenderDataset, collate  # noqa: E402
 from torch.utils.data import DataLoader  # noqa: E402
 
 JOB = {
@@ -103,6 +103,23 @@ def test_a_spawned_worker_renders_the_epoch_that_was_set(device):
     )
     found, expected = next(loader), next(iter(dataset))
     assert found["key"] == expected["key"] and torch.equal(found["rgb"], expected["rgb"])
+
+
+@pytest.mark.parametrize("persistent", [False, True])
+def test_epochs_go_the_same_way_with_workers_as_without(persistent):
+    def repeats(dataset, loader):
+        found = []
+        for epoch in (None, None, 7, None, 7):
+            if epoch is not None:
+                dataset.set_epoch(epoch)
+            batches = itertools.islice(loader, 2)
+            found.append({r // REPEATS_IN_AN_EPOCH for batch in batches for r in batch["repeat"]})
+        return found
+
+    alone, shared = (RenderDataset(ENDLESS, "cpu", 2) for _ in range(2))
+    workers = {"num_workers": 2, "multiprocessing_context": "spawn", "timeout": 120}
+    loader = DataLoader(shared, None, persistent_workers=persistent, **workers)
+    assert repeats(alone, alone) == repeats(shared, loader) == [{0}, {1}, {7}, {8}, {7}]
 
 
 RANK = """

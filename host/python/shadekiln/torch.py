@@ -17,6 +17,7 @@ from shadekiln._render import Frames
 
 REPEATS_IN_AN_EPOCH = 2**32
 MOST_EPOCHS = 2**30
+MOST_WORKERS = 1024
 
 
 def rank_and_world_size() -> tuple[int, int] | None:
@@ -69,22 +70,25 @@ class RenderDataset(IterableDataset[dict[str, Any]]):
         self._device, self._batch, self._limits = name_of(device), batch, limits
         # A spawned worker has no process group to ask.
         self._shard = shard or rank_and_world_size()
-        self._epoch, self._epoch_was_set = 0, False
+        # The next epoch of each of a DataLoader's workers. They have copies of this object, so
+        # the numbers are in shared memory.
+        self._epochs = torch.zeros(MOST_WORKERS, dtype=torch.int64, device="cpu").share_memory_()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._epochs.share_memory_()
 
     def set_epoch(self, epoch: int) -> None:
         """Chooses the frames of the next pass over an endless job, as when training is resumed."""
         if whole_number("epoch", epoch, 0) > MOST_EPOCHS:
             raise InputError(f"epoch {epoch} is past the limit of {MOST_EPOCHS}")
-        self._epoch, self._epoch_was_set = int(epoch), True
+        self._epochs[:] = int(epoch)
 
-    def _start(self) -> Frames:
+    def _start(self, epoch: int) -> Frames:
         index, count = self._shard or rank_and_world_size() or (0, 1)
-        first_repeat = self._epoch * REPEATS_IN_AN_EPOCH
-        self._epoch += 1
         if worker := get_worker_info():
             index, count = index + count * worker.id, count * worker.num_workers
-            # A worker's copy forgets its count of passes, and the loader gives it a new seed.
-            first_repeat += 0 if self._epoch_was_set else (worker.seed - worker.id) % 2**62
+        first_repeat = epoch * REPEATS_IN_AN_EPOCH
         device = self._device
         if device in ("auto", "cuda") and torch.cuda.is_available():
             device = f"cuda:{torch.cuda.current_device()}"
@@ -92,7 +96,15 @@ class RenderDataset(IterableDataset[dict[str, Any]]):
         return Frames(job, device, self._batch, (index, count), self._limits)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        with self._start() as frames:
+        worker = get_worker_info()
+        first, step = (worker.id, worker.num_workers) if worker else (0, 1)
+        epoch = int(self._epochs[first])
+        # Between them the workers move every number on, and none touches another's.
+        self._epochs[first::step] = epoch + 1
+        return self._batches(epoch)
+
+    def _batches(self, epoch: int) -> Iterator[dict[str, Any]]:
+        with self._start(epoch) as frames:
             for batch in frames:
                 yield {
                     name: as_tensor(value) if isinstance(value, Array) else value
