@@ -7,7 +7,7 @@ macro(shadekiln_need package)
   endif()
 endmacro()
 
-foreach(package CLI11 fmt glm meshoptimizer nlohmann_json PkgConfig PNG TBB)
+foreach(package CLI11 fmt glm meshoptimizer nlohmann_json PkgConfig PNG simdjson TBB)
   shadekiln_need(${package})
 endforeach()
 if(SHADEKILN_BENCHMARKS)

@@ -16,6 +16,6 @@ install(DIRECTORY host kernels DESTINATION include/shadekiln COMPONENT developme
         FILES_MATCHING PATTERN *.h REGEX "/host/(cli|include|loader|python)$" EXCLUDE)
 install(EXPORT targets NAMESPACE Shadekiln:: FILE ShadekilnTargets.cmake
         DESTINATION lib/cmake/Shadekiln COMPONENT development)
-write_basic_package_version_file(ShadekilnConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(ShadekilnConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/ShadekilnConfig.cmake ${PROJECT_BINARY_DIR}/ShadekilnConfigVersion.cmake
         DESTINATION lib/cmake/Shadekiln COMPONENT development)

@@ -12,7 +12,8 @@ target_include_directories(shadekiln_library INTERFACE
   $<INSTALL_INTERFACE:include/shadekiln>)
 target_link_libraries(shadekiln_library
   PUBLIC fmt::fmt glm::glm nlohmann_json::nlohmann_json $<BUILD_INTERFACE:shadekiln_options>
-  PRIVATE shadekiln_kernels meshoptimizer::meshoptimizer PkgConfig::packages PNG::PNG)
+  PRIVATE shadekiln_kernels meshoptimizer::meshoptimizer PkgConfig::packages PNG::PNG
+          simdjson::simdjson)
 # Its calls must not go to a like-named function of another library in the process, such as stb's.
 target_link_options(shadekiln_library PRIVATE LINKER:-Bsymbolic-functions)
 # stb is not ours to fix, and shifts signed values into their sign bit.

@@ -1,11 +1,13 @@
 #include "host/assets/asset_loader.h"
 
-#include <tbb/info.h>
-
 namespace shadekiln {
 
 size_t AssetLoader::worker_count() const {
-  return limits_.workers > 0 ? limits_.workers : tbb::info::default_concurrency();
+  // About what a worker and its last reply hold of an asset with a few large textures
+  constexpr size_t kUsualBytes = size_t{512} << 20U;
+  const Resources& usable = usable_resources();
+  return clamp<size_t>(limits_.workers > 0 ? limits_.workers : usable.cores, 1,
+                       max<size_t>(usable.memory_bytes / kUsualBytes, 1));
 }
 
 const LoadedAsset& AssetLoader::Ticket::get(const std::atomic<bool>* stop) const {
@@ -23,7 +25,7 @@ AssetLoader::~AssetLoader() {
 
 std::shared_ptr<const AssetLoader::Ticket> AssetLoader::request(AssetRequest request) {
   if (limits_.allow_outside_files) request.file.root.clear();
-  std::erase_if(tickets_, [](const auto& entry) { return entry.second.expired(); });
+  if (tickets_.size() > 2 * tickets_held_) forget_expired();
   std::weak_ptr<Ticket>& known = tickets_[request.flatten()];
   if (auto ticket = known.lock()) return ticket;
 
@@ -37,17 +39,18 @@ std::shared_ptr<const AssetLoader::Ticket> AssetLoader::request(AssetRequest req
   return ticket;
 }
 
+void AssetLoader::forget_expired() {
+  std::erase_if(tickets_, [](const auto& entry) { return entry.second.expired(); });
+  tickets_held_ = tickets_.size();
+}
+
 bool AssetLoader::wants_more() {
-  constexpr size_t kMaxTexelBytes = size_t{2} << 30U;
-  size_t held = 0;
+  forget_expired();
   size_t bytes = 0;
   for (const auto& [key, known] : tickets_) {
-    if (const auto ticket = known.lock()) {
-      ++held;
-      bytes += ticket->texel_bytes_;
-    }
+    if (const auto ticket = known.lock()) bytes += ticket->texel_bytes_;
   }
-  return held < worker_count() + 8 && bytes < kMaxTexelBytes;
+  return tickets_held_ < worker_count() + 8 && bytes < memory_budget(size_t{2} << 30U, 8);
 }
 
 void AssetLoader::serve() {
@@ -61,7 +64,7 @@ void AssetLoader::serve() {
     waiting_.pop_front();
     // An asset that comes alone gets every core.
     const size_t assets = threads_.size() - idle_ + waiting_.size();
-    const auto threads = static_cast<int>(std::max<size_t>(worker_count() / assets, 1));
+    const size_t threads = std::max<size_t>(worker_count() / assets, 1);
     lock.unlock();
     if (!ticket) continue;
     try {

@@ -43,12 +43,14 @@ class AssetLoader {
 
  private:
   [[nodiscard]] size_t worker_count() const;
+  void forget_expired();
   void serve();
 
   AssetLimits limits_;
   ReplyMemory memory_;
   Profile* profile_;
   std::map<std::string, std::weak_ptr<Ticket>> tickets_;
+  size_t tickets_held_ = 0;  ///< When they were last counted
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::weak_ptr<Ticket>> waiting_;

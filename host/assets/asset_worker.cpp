@@ -30,8 +30,7 @@ const std::string kLoaderProgram = [] {
 constexpr int kArenaFile = 3;
 
 struct MessageHeader {
-  uint32_t is_refusal;  ///< Its bytes are then the reason.
-  int32_t threads;      ///< For a request
+  uint64_t threads;  ///< For a request
   uint64_t size;
 };
 
@@ -68,8 +67,8 @@ std::string as_bytes(const Header& header) {
   return {reinterpret_cast<const char*>(&header), sizeof(header)};
 }
 
-bool send_request(int socket, const std::string& flat, int threads) {
-  return send_all(socket, as_bytes(MessageHeader{0, threads, flat.size()}) + flat);
+bool send_request(int socket, const std::string& flat, size_t threads) {
+  return send_all(socket, as_bytes(MessageHeader{threads, flat.size()}) + flat);
 }
 
 void send_piece(int socket, std::string_view piece, std::optional<size_t> offset_in_arena = {}) {
@@ -79,15 +78,10 @@ void send_piece(int socket, std::string_view piece, std::optional<size_t> offset
   if (!offset_in_arena) send_all(socket, piece);
 }
 
-void send_refusal(int socket, const std::string& reason) {
-  send_all(socket, as_bytes(MessageHeader{1, 0, reason.size()}));
-  send_piece(socket, reason);
-}
-
 void send_asset(int socket, const LoadedAsset& asset, const TexelArena& arena) {
   size_t size = 0;
   asset.flatten([&](std::string_view piece) { size += piece.size(); });
-  send_all(socket, as_bytes(MessageHeader{0, 0, size}));
+  send_all(socket, as_bytes(MessageHeader{0, size}));
   std::string pending;
   asset.flatten([&](std::string_view piece) {
     constexpr size_t kWorthACall = 1U << 16U;
@@ -121,6 +115,8 @@ size_t resident_mebibytes(pid_t process) {
 
 void serve_assets() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // If memory runs out, the system then ends a loader, and not the job.
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
   prctl(PR_SET_DUMPABLE, 0);  // No core file for each broken asset.
   // The next asset then reuses this one's pages, and causes no page faults.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
@@ -134,15 +130,8 @@ void serve_assets() {
     if (!receive_all(STDIN_FILENO, flat.data(), flat.size())) break;
     const AssetRequest request = AssetRequest::from_flat(flat);
     thread_limit.emplace(tbb::global_control::max_allowed_parallelism, header.threads);
-    try {
-      arena.clear();
-      send_asset(STDIN_FILENO, load_asset(request), arena);
-    } catch (const InputError& error) {
-      send_refusal(STDIN_FILENO, error.what());
-    } catch (const std::exception& error) {
-      send_refusal(STDIN_FILENO,
-                   fmt::format("cannot load {}: {}", request.file.path.string(), error.what()));
-    }
+    arena.clear();
+    send_asset(STDIN_FILENO, load_with_fingerprint(request), arena);
   }
   std::_Exit(0);
 }
@@ -215,8 +204,8 @@ void AssetWorker::wait_for_reply(const std::filesystem::path& file,
   }
 }
 
-LoadedAsset AssetWorker::load(const AssetRequest& request, int threads, const ReplyMemory& memory,
-                              const std::atomic<bool>& abandon) {
+LoadedAsset AssetWorker::load(const AssetRequest& request, size_t threads,
+                              const ReplyMemory& memory, const std::atomic<bool>& abandon) {
   // One that died while it was idle says nothing about this asset.
   if (process_ == 0 || !send_request(socket_.get(), request.flatten(), threads)) {
     stop();
@@ -241,8 +230,8 @@ LoadedAsset AssetWorker::load(const AssetRequest& request, int threads, const Re
     throw;
   }
   check(receive_pieces(socket_.get(), arena_.get(), bytes.get(), header.size));
-  if (header.is_refusal != 0) throw InputError("{}", std::string_view(bytes.get(), header.size));
   LoadedAsset asset = LoadedAsset::from_flat({bytes.get(), header.size});
+  if (!asset.refusal.empty()) throw RefusedAsset(asset.refusal, asset.fingerprint);
   asset.storage = bytes;
   return asset;
 }

@@ -8,12 +8,14 @@
 
 #include "host/assets/loaded_asset.h"
 #include "host/base/descriptor.h"
+#include "host/base/resources.h"
 
 namespace shadekiln {
 
 struct AssetLimits {
   double seconds = 300;
-  size_t mebibytes = 16384;  ///< Of a worker's resident memory
+  /// Of a worker's resident memory
+  size_t mebibytes = std::min<size_t>(16384, (usable_resources().memory_bytes >> 20U) * 3 / 4);
   bool allow_outside_files = false;
   size_t workers = 0;  ///< How many assets may load at once; 0 is one for each core.
 };
@@ -37,9 +39,9 @@ class AssetWorker {
   AssetWorker& operator=(const AssetWorker&) = delete;
   ~AssetWorker() { stop(); }
 
-  /// Throws InputError for a refusal, a crash or a broken limit, and Stopped once `abandon` is set.
-  /// The process may use `threads` threads for it.
-  LoadedAsset load(const AssetRequest& request, int threads, const ReplyMemory& memory,
+  /// Throws RefusedAsset, InputError for a crash or a broken limit, and Stopped once `abandon` is
+  /// set. The process may use `threads` threads for it.
+  LoadedAsset load(const AssetRequest& request, size_t threads, const ReplyMemory& memory,
                    const std::atomic<bool>& abandon);
 
  private:

@@ -7,7 +7,12 @@ namespace {
 
 // Each lists a type's members once, for writing and for reading.
 auto members(AssetFile& v) { return std::tie(v.path, v.root); }
-auto members(AssetRequest& v) { return std::tie(v.file, v.normals, v.unwanted_textures); }
+auto members(AssetRequest& v) {
+  return std::tie(v.file, v.normals, v.unwanted_textures, v.was_found_by_pattern,
+                  v.wants_only_fingerprint);
+}
+auto members(NamedFile& v) { return std::tie(v.folder, v.name, v.state); }
+auto members(Fingerprint& v) { return std::tie(v.file, v.named); }
 auto members(FileReference& v) { return std::tie(v.path, v.named_at); }
 auto members(TextureSpec& v) {
   return std::tie(v.file, v.channel, v.srgb, v.flip_v, v.uv_set, v.to_image, v.sampler, v.tint,
@@ -17,14 +22,14 @@ auto members(ParameterValue& v) { return std::tie(v.constant, v.texture); }
 auto members(MaterialSpec& v) { return std::tie(v.model, v.values, v.multiplies_vertex_colors); }
 auto members(Clusters& v) { return std::tie(v.clusters, v.positions, v.triangles); }
 auto members(AssetExtras& v) {
-  return std::tie(v.cameras, v.lights, v.ignored, v.warnings, v.companions, v.strokes);
+  return std::tie(v.cameras, v.lights, v.ignored, v.warnings, v.strokes);
 }
 auto members(Mesh& v) {
   return std::tie(v.vertices, v.tangents, v.colors, v.more_uvs, v.triangles, v.clusters, v.extent,
                   v.materials, v.extras);
 }
 auto members(AssetTexture& v) { return std::tie(v.size, v.type, v.srgb, v.texels, v.error); }
-auto members(LoadedAsset& v) { return std::tie(v.mesh, v.textures); }
+auto members(LoadedAsset& v) { return std::tie(v.mesh, v.textures, v.fingerprint, v.refusal); }
 
 using Values = decltype(MaterialSpec::values);
 

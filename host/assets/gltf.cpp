@@ -1,6 +1,6 @@
 // glTF 2.0: the default scene in its default pose, as one mesh.
 #include "host/assets/gltf_nodes.h"
-#include "host/assets/gltf_topology.h"
+#include "host/assets/gltf_primitive.h"
 #include "host/assets/strokes.h"
 #include "host/base/text.h"
 
@@ -40,7 +40,6 @@ class GltfReader {
     add_strokes(strokes_, mesh_);
     AssetExtras& extras = mesh_.extras;
     nodes_.add_cameras_and_lights(extras);
-    extras.companions = file_.companions();
     std::ranges::sort(extras.ignored);
     extras.ignored.erase(std::ranges::unique(extras.ignored).begin(), extras.ignored.end());
     mesh_.flat_without_normals = true;
@@ -87,11 +86,11 @@ class GltfReader {
       const auto mode = static_cast<PrimitiveMode>(number);
       const bool strokes = mode < PrimitiveMode::kTriangles;
       if (!primitive.at("attributes").contains("POSITION")) continue;
-      Arrays arrays = read_gltf_primitive(file_, primitive);
-      morph(arrays, member(primitive, "targets"),
+      GltfPrimitive vertices = GltfPrimitive::read(file_, primitive, mode);
+      morph(vertices, member(primitive, "targets"),
             member(node.contains("weights") ? node : mesh, "weights"));
-      const std::vector<uint32_t> list =
-          list_vertices(mode, find_array(arrays, "indices"), arrays.at("POSITION").count());
+      const Arrays& arrays = vertices.attributes;
+      const std::vector<uint32_t>& list = vertices.list;
       if (primitive.contains("material")) (void)file_.item("materials", primitive["material"]);
       const auto material =
           static_cast<uint32_t>(whole_number_or(primitive, "material", first_uv_sets_.size() - 1));
@@ -139,13 +138,14 @@ class GltfReader {
     return found->second;
   }
 
-  void morph(Arrays& arrays, const Json& targets, const Json& weights) {
+  void morph(GltfPrimitive& vertices, const Json& targets, const Json& weights) {
+    Arrays& arrays = vertices.attributes;
     for (size_t target = 0; target < min(targets.size(), weights.size()); ++target) {
       const double weight = weights.at(target);
       for (const auto& [name, accessor] : targets.at(target).items()) {
-        if (weight == 0 || !arrays.contains(name) || name == "indices") continue;
+        if (weight == 0 || !arrays.contains(name)) continue;
         GltfValues& base = arrays[name];
-        const GltfValues change = file_.accessor(accessor);
+        const GltfValues change = file_.accessor(accessor, vertices.subset());
         for (size_t i = 0; i < min(base.count(), change.count()); ++i) {
           for (size_t k = 0; k < min(base.width, change.width); ++k)
             base.numbers[i * base.width + k] += weight * change.numbers[i * change.width + k];
@@ -173,13 +173,14 @@ class GltfReader {
     return placements;
   }
 
-  /// One transform for each vertex.
-  std::vector<glm::dmat4> skin(const Arrays& arrays, const Json& index) {
-    const Json& entry = file_.item("skins", index);
+  const std::vector<glm::dmat4>& joints_of(const Json& skin) {
+    const Json& entry = file_.item("skins", skin);
+    const auto [known, added] = joints_.try_emplace(whole_number(skin));
+    std::vector<glm::dmat4>& joints = known->second;
+    if (!added) return joints;
     const GltfValues unbind = entry.contains("inverseBindMatrices")
                                   ? file_.accessor(entry["inverseBindMatrices"])
                                   : GltfValues{};
-    std::vector<glm::dmat4> joints;
     for (const Json& joint : entry.at("joints")) {
       (void)file_.item("nodes", joint);
       glm::dmat4 matrix(1);
@@ -187,7 +188,12 @@ class GltfReader {
         matrix[i / 4][i % 4] = unbind.numbers[joints.size() * 16 + i];
       joints.push_back(nodes_.to_world(whole_number(joint)) * matrix);
     }
+    return joints;
+  }
 
+  /// One transform for each vertex.
+  std::vector<glm::dmat4> skin(const Arrays& arrays, const Json& index) {
+    const std::vector<glm::dmat4>& joints = joints_of(index);
     std::vector<glm::dmat4> sums(arrays.at("POSITION").count(), glm::dmat4(0));
     for (int set = 0;; ++set) {
       const GltfValues* which = find_array(arrays, fmt::format("JOINTS_{}", set));
@@ -282,6 +288,7 @@ class GltfReader {
   MeshSource mesh_;
   std::vector<Stroke> strokes_;
   std::map<uint32_t, uint32_t> unlit_copies_;
+  std::map<size_t, std::vector<glm::dmat4>> joints_;  ///< Of each skin
   std::vector<int> first_uv_sets_;  ///< For each material, the file's set that becomes set 0
 };
 

@@ -40,6 +40,10 @@ std::string decode_percents(std::string_view text) {
   return bytes;
 }
 
+int component_code(const Json& holder) {
+  return static_cast<int>(whole_number(holder.at("componentType")) % 65536);
+}
+
 BinaryType component_type_of(int code) {
   static const std::map<int, BinaryType> types{{5120, {'i', 1}}, {5121, {'u', 1}},
                                                {5122, {'i', 2}}, {5123, {'u', 2}},
@@ -113,10 +117,7 @@ GltfFile::GltfFile(const AssetFile& file, std::string_view bytes) : file_(file) 
     if (min<size_t>(word_at(bytes, 8), bytes.size() + 8) > next + 4)
       binary_chunk_ = part_of(bytes, next + 8, word_at(bytes, next), "the file");
   }
-  root_ = Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > 256) throw InputError("its JSON is nested too deeply");
-    return true;
-  });
+  root_ = parse_json(text);
   const std::string version = root_.at("asset").at("version");
   if (!version.starts_with('2'))
     throw InputError("it is glTF {}, and only version 2 is read", excerpt(version));
@@ -150,8 +151,9 @@ std::string_view GltfFile::buffer(const Json& index) {
   if (!added) return found->second;
   if (std::optional<std::string> data = inline_data(entry["uri"]))
     return found->second = std::move(*data);
-  file_.check(companions_.emplace_back(file_at(entry["uri"])));
-  return found->second = read_file(companions_.back(), size_t{1} << 32U);
+  const std::filesystem::path file = file_at(entry["uri"]);
+  file_.check(file);
+  return found->second = read_file(file, size_t{1} << 32U);
 }
 
 std::string_view GltfFile::slice(const Json& view) {
@@ -170,7 +172,7 @@ std::string_view GltfFile::buffer_view(const Json& index) {
 
 /// `source` has a bufferView, and may have a byteOffset.
 std::vector<double> GltfFile::read_elements(const Json& source, int component_type, size_t count,
-                                            size_t width) {
+                                            size_t width, GltfSubset subset) {
   if (count == 0) return {};
   const BinaryType type = component_type_of(component_type);
   const Json& view = source.at("bufferView");
@@ -180,44 +182,60 @@ std::vector<double> GltfFile::read_elements(const Json& source, int component_ty
   const std::string_view bytes =
       part_of(buffer_view(view), whole_number_or(source, "byteOffset", 0),
               (count - 1) * stride + packed, "buffer view " + to_text(view));
-  std::vector<double> numbers(count * width);
-  for (size_t i = 0; i < count; ++i) {
+  const size_t wanted = subset != nullptr ? subset->size() : count;
+  std::vector<double> numbers(wanted * width);
+  for (size_t i = 0; i < wanted; ++i) {
+    const char* element = &bytes[(subset != nullptr ? (*subset)[i] : i) * stride];
     for (size_t k = 0; k < width; ++k)
-      numbers[i * width + k] = type.read(&bytes[i * stride + k * type.size], false);
+      numbers[i * width + k] = type.read(element + k * type.size, false);
   }
   return numbers;
 }
 
-GltfValues GltfFile::accessor(const Json& index) {
+void GltfFile::apply_sparse(const Json& index, size_t count, GltfSubset subset,
+                            GltfValues& values) {
+  const Json& entry = item("accessors", index);
+  const Json& sparse = member(entry, "sparse");
+  if (sparse.empty()) return;
+  const size_t changes = min(whole_number(sparse.at("count")), count);
+  const Json& indices = sparse.at("indices");
+  const std::vector<double> places = read_elements(indices, component_code(indices), changes, 1);
+  const std::vector<double> given =
+      read_elements(sparse.at("values"), component_code(entry), changes, values.width);
+  for (size_t i = 0; i < changes; ++i) {
+    if (!(places[i] >= 0 && places[i] < static_cast<double>(count)))
+      throw InputError("a sparse index of accessor {} is out of bounds", to_text(index));
+    auto place = static_cast<size_t>(places[i]);
+    if (subset != nullptr) {
+      const auto found = std::ranges::lower_bound(*subset, place);
+      if (found == subset->end() || *found != place) continue;
+      place = found - subset->begin();
+    }
+    std::copy_n(&given[i * values.width], values.width, &values.numbers[place * values.width]);
+  }
+}
+
+GltfValues GltfFile::accessor(const Json& index, GltfSubset subset) {
   static const std::map<std::string, size_t> widths{
       {"SCALAR", 1}, {"VEC2", 2}, {"VEC3", 3}, {"VEC4", 4}, {"MAT4", 16}};
   const Json& entry = item("accessors", index);
   const size_t count = whole_number(entry.at("count"));
-  const auto type = static_cast<int>(whole_number(entry.at("componentType")) % 65536);
+  const int type = component_code(entry);
   if (!widths.contains(entry.at("type")))
     throw InputError("accessor {} has the wrong type", to_text(index));
   // One with no view takes no room in the file, so it gets a lower limit.
   const bool has_view = entry.contains("bufferView");
   if (count > (has_view ? kMaxElements : 1U << 23U))
     throw InputError("accessor {} has too many elements", to_text(index));
+  if (subset != nullptr && !subset->empty() && subset->back() >= count)
+    throw InputError("accessor {} has fewer values than its primitive has positions",
+                     to_text(index));
 
   GltfValues values{widths.at(entry["type"]), {}};
-  values.numbers = has_view ? read_elements(entry, type, count, values.width)
-                            : std::vector<double>(count * values.width);
-  if (const Json& sparse = member(entry, "sparse"); !sparse.empty()) {
-    const size_t changes = min(whole_number(sparse.at("count")), count);
-    const Json& indices = sparse.at("indices");
-    const std::vector<double> places = read_elements(
-        indices, static_cast<int>(whole_number(indices.at("componentType")) % 65536), changes, 1);
-    const std::vector<double> given =
-        read_elements(sparse.at("values"), type, changes, values.width);
-    for (size_t i = 0; i < changes; ++i) {
-      if (!(places[i] >= 0 && places[i] < static_cast<double>(count)))
-        throw InputError("a sparse index of accessor {} is out of bounds", to_text(index));
-      std::copy_n(&given[i * values.width], values.width,
-                  &values.numbers[static_cast<size_t>(places[i]) * values.width]);
-    }
-  }
+  values.numbers =
+      has_view ? read_elements(entry, type, count, values.width, subset)
+               : std::vector<double>((subset != nullptr ? subset->size() : count) * values.width);
+  apply_sparse(index, count, subset, values);
 
   const BinaryType component = component_type_of(type);
   if (entry.value("normalized", false) && component.kind != 'f') {

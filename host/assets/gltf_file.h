@@ -25,6 +25,9 @@ struct GltfValues {
   }
 };
 
+/// Some of an accessor's elements, by their positions in rising order. Null is all of them.
+using GltfSubset = const std::vector<uint32_t>*;
+
 /// Its errors are InputError or Json::exception, without the file's name.
 class GltfFile {
  public:
@@ -33,14 +36,12 @@ class GltfFile {
 
   [[nodiscard]] const Json& root() const { return root_; }
   [[nodiscard]] const AssetFile& file() const { return file_; }
-  /// The buffers' files that were read.
-  [[nodiscard]] const std::vector<std::filesystem::path>& companions() const { return companions_; }
 
   /// An entry of one of the top-level lists.
   [[nodiscard]] const Json& item(const char* list, const Json& index) const;
 
   std::string_view buffer_view(const Json& index);
-  GltfValues accessor(const Json& index);
+  GltfValues accessor(const Json& index, GltfSubset subset = nullptr);
 
   /// The bytes of a `data:` URI, or nothing for any other.
   static std::optional<std::string> inline_data(const std::string& uri);
@@ -50,14 +51,14 @@ class GltfFile {
   std::string_view buffer(const Json& index);
   std::string_view slice(const Json& view);
   std::vector<double> read_elements(const Json& source, int component_type, size_t count,
-                                    size_t width);
+                                    size_t width, GltfSubset subset = nullptr);
+  void apply_sparse(const Json& index, size_t count, GltfSubset subset, GltfValues& values);
 
   const AssetFile& file_;
   Json root_;
   std::string_view binary_chunk_;
   std::map<size_t, std::string> buffers_;
   std::map<size_t, std::string> decoded_views_;
-  std::vector<std::filesystem::path> companions_;
 };
 
 /// A member, or an empty object. Looping over that visits nothing.
@@ -78,8 +79,5 @@ Vec4<double> numbers_or(const Json& object, const char* key, Vec4<double> fallba
 
 /// Fills in the mesh's materials, with the default one last, and its images.
 void read_gltf_materials(GltfFile& file, MeshSource& mesh);
-
-/// A primitive's attributes by name, and its indices under "indices" if it has any.
-std::map<std::string, GltfValues> read_gltf_primitive(GltfFile& file, const Json& primitive);
 
 }  // namespace shadekiln

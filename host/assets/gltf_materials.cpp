@@ -36,11 +36,7 @@ class GltfMaterialReader {
     }
 
     if (is_glossy) {
-      const Vec4<double> factors(Vec3d(numbers_or(glossy, "specularFactor", Vec4<double>(1))),
-                                 glossy.value("glossinessFactor", 1.0));
-      convert_specular_glossiness(glm::clamp(factors, 0.0, 1.0),
-                                  texture(member(glossy, "specularGlossinessTexture")),
-                                  file_.file(), material, mesh_.images);
+      read_specular_glossiness(glossy, material);
     } else {
       const Json& packed = member(pbr, "metallicRoughnessTexture");
       material["roughness"] = value(Vec3d(saturate(pbr.value("roughnessFactor", 1.0))), packed, 1);
@@ -60,6 +56,20 @@ class GltfMaterialReader {
       result.texture->channel = channel;
     }
     return result;
+  }
+
+  /// Converting makes two images, which materials with the same inputs share.
+  void read_specular_glossiness(const Json& glossy, MaterialSpec& material) {
+    const auto [known, added] = converted_.try_emplace(to_text(glossy), material);
+    if (added) {
+      const Vec4<double> factors(Vec3d(numbers_or(glossy, "specularFactor", Vec4<double>(1))),
+                                 glossy.value("glossinessFactor", 1.0));
+      convert_specular_glossiness(glm::clamp(factors, 0.0, 1.0),
+                                  texture(member(glossy, "specularGlossinessTexture")),
+                                  file_.file(), known->second, mesh_.images);
+    }
+    for (const char* name : {"albedo", "roughness", "metallic"})
+      material[name] = known->second[name];
   }
 
   void read_maps(const Json& entry, MaterialSpec& material) {
@@ -160,6 +170,7 @@ class GltfMaterialReader {
   GltfFile& file_;
   MeshSource& mesh_;
   std::map<size_t, uint32_t> embedded_;
+  std::map<std::string, MaterialSpec> converted_;
 };
 
 }  // namespace

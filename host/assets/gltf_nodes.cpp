@@ -66,9 +66,10 @@ GltfNodes::GltfNodes(const GltfFile& file) : file_(file) {
 
   to_world_.resize(nodes.size());
   std::vector<size_t> placed;
+  std::vector<bool> seen(nodes.size());
   for (size_t root = 0; root < nodes.size(); ++root) {
     if (parents[root] != kNoParent) continue;
-    for (const size_t node : tree_from(root)) {
+    for (const size_t node : tree_from(root, seen)) {
       to_world_[node] = (node == root ? glm::dmat4(1) : to_world_[parents[node]]) *
                         local_transform(nodes.at(node));
       placed.push_back(node);
@@ -80,23 +81,24 @@ GltfNodes::GltfNodes(const GltfFile& file) : file_(file) {
     in_scene_ = std::move(placed);
     return;
   }
-  std::vector<bool> shown(nodes.size());
+  seen.assign(nodes.size(), false);
   for (const Json& root :
        member(file.item("scenes", whole_number_or(file.root(), "scene", 0)), "nodes")) {
     (void)file.item("nodes", root);
-    if (shown[whole_number(root)]) continue;
-    for (const size_t node : tree_from(whole_number(root))) {
-      if (!shown[node]) in_scene_.push_back(node);
-      shown[node] = true;
-    }
+    std::ranges::copy(tree_from(whole_number(root), seen), std::back_inserter(in_scene_));
   }
 }
 
-std::vector<size_t> GltfNodes::tree_from(size_t root) const {
-  std::vector<size_t> tree{root};
-  for (size_t i = 0; i < tree.size(); ++i) {
+std::vector<size_t> GltfNodes::tree_from(size_t root, std::vector<bool>& seen) const {
+  std::vector<size_t> tree;
+  const auto add = [&](size_t node) {
+    if (!seen[node]) tree.push_back(node);
+    seen[node] = true;
+  };
+  add(root);
+  for (size_t i = 0; i < tree.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
     for (const Json& child : member(file_.item("nodes", tree[i]), "children"))
-      tree.push_back(whole_number(child));
+      add(whole_number(child));
   }
   return tree;
 }

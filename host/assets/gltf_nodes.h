@@ -17,8 +17,8 @@ class GltfNodes {
   void add_cameras_and_lights(AssetExtras& extras) const;
 
  private:
-  /// The node and all below it.
-  [[nodiscard]] std::vector<size_t> tree_from(size_t root) const;
+  /// The node and all below it, but for those that were seen before.
+  [[nodiscard]] std::vector<size_t> tree_from(size_t root, std::vector<bool>& seen) const;
 
   const GltfFile& file_;
   std::vector<glm::dmat4> to_world_;

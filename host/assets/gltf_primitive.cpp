@@ -1,7 +1,7 @@
-// A glTF primitive's arrays, plain or compressed by Draco.
+#include "host/assets/gltf_primitive.h"
+
 #include <draco/compression/decode.h>
 
-#include "host/assets/gltf_file.h"
 #include "host/base/text.h"
 
 namespace shadekiln {
@@ -52,22 +52,44 @@ void read_draco(GltfFile& file, const Json& primitive, const Json& draco_part,
   }
 }
 
+/// Renumbers the list from 0, and returns the vertices' old numbers.
+std::vector<uint32_t> renumber(std::vector<uint32_t>& list) {
+  std::vector<uint32_t> used = list;
+  std::ranges::sort(used);
+  used.erase(std::ranges::unique(used).begin(), used.end());
+  for (uint32_t& vertex : list) vertex = std::ranges::lower_bound(used, vertex) - used.begin();
+  return used;
+}
+
 }  // namespace
 
-std::map<std::string, GltfValues> read_gltf_primitive(GltfFile& file, const Json& primitive) {
-  std::map<std::string, GltfValues> arrays;
+GltfPrimitive GltfPrimitive::read(GltfFile& file, const Json& primitive, PrimitiveMode mode) {
+  GltfPrimitive result;
+  std::map<std::string, GltfValues>& arrays = result.attributes;
+  const Json& attributes = primitive.at("attributes");
   const Json& draco_part = extension_of(primitive, "KHR_draco_mesh_compression");
   if (!draco_part.empty()) read_draco(file, primitive, draco_part, arrays);
   else if (primitive.contains("indices")) arrays["indices"] = file.accessor(primitive["indices"]);
-  for (const auto& [name, accessor] : primitive.at("attributes").items()) {
-    if (is_used(name) && !arrays.contains(name)) arrays[name] = file.accessor(accessor);
+
+  const auto indices = arrays.extract("indices");
+  if (!indices && !arrays.contains("POSITION"))
+    arrays["POSITION"] = file.accessor(attributes.at("POSITION"));
+  const size_t vertices =
+      arrays.contains("POSITION")
+          ? arrays["POSITION"].count()
+          : whole_number(file.item("accessors", attributes.at("POSITION")).at("count"));
+  result.list = list_vertices(mode, indices ? &indices.mapped() : nullptr, vertices);
+  if (arrays.empty() && result.list.size() < vertices) result.part = renumber(result.list);
+
+  for (const auto& [name, accessor] : attributes.items()) {
+    if (is_used(name) && !arrays.contains(name))
+      arrays[name] = file.accessor(accessor, result.subset());
   }
   for (const auto& [name, values] : arrays) {
-    if (name != "indices" && arrays.contains("POSITION") &&
-        values.count() < arrays.at("POSITION").count())
+    if (values.count() < arrays.at("POSITION").count())
       throw InputError("a primitive has fewer values of {} than positions", excerpt(name));
   }
-  return arrays;
+  return result;
 }
 
 }  // namespace shadekiln

@@ -145,8 +145,8 @@ void check_finite(const std::filesystem::path& file, const Image& image) {
   for (int y = 0; image.type == TexelType::kFloat && y < image.size.y; ++y) {
     for (int x = 0; x < image.size.x; ++x) {
       if (any(isnan(image.at(x, y))) || any(isinf(image.at(x, y)))) {
-        throw InputError("{}: the texel at column {}, row {} is NaN or infinite", file.string(), x,
-                         y);
+        throw NotFinite("{}: the texel at column {}, row {} is NaN or infinite", file.string(), x,
+                        y);
       }
     }
   }

@@ -21,6 +21,12 @@ struct Image {
   [[nodiscard]] Vec4f at(int x, int y) const;
 };
 
+/// An image holds a NaN or an infinity.
+class NotFinite : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// PNG, JPEG, WebP, BMP, TGA, Radiance HDR or OpenEXR. Every texel is finite. Throws InputError.
 Image read_image(const std::filesystem::path& file);
 /// From the file, or from memory if it was given so.

@@ -60,18 +60,16 @@ EnvironmentImage tabulate_environment(const Image& image) {
 }
 
 AreaImage tabulate_area(const std::vector<Vertex>& vertices, const std::vector<Triangle>& triangles,
-                        uint32_t material, const std::vector<uint8_t>& flags) {
+                        const std::vector<uint32_t>& part) {
   AreaImage table{};
   std::vector<double> areas;
   std::vector<Box> boxes;
-  for (uint32_t i = 0; i < triangles.size(); ++i) {
-    if (triangles[i].material != material || flags[i] == 0) continue;
+  for (const uint32_t i : part) {
     const Vec3f a = vertices[triangles[i].a].position;
     const Vec3f b = vertices[triangles[i].b].position;
     const Vec3f c = vertices[triangles[i].c].position;
     areas.push_back(length(cross(Vec3d(b) - Vec3d(a), Vec3d(c) - Vec3d(a))) / 2);
     boxes.push_back(Box{a, a}.joined({b, b}).joined({c, c}));
-    table.triangles.push_back(i);
   }
   table.area = append_cdf(areas, table.cdf);
   table.boxes = enclose_in_few(std::move(boxes));

@@ -24,15 +24,14 @@ struct EnvironmentImage {
 EnvironmentImage tabulate_environment(const Image& image);
 
 struct AreaImage {
-  std::vector<uint32_t> triangles;
   std::vector<float> cdf;
   double area;
   std::vector<Box> boxes;  ///< A few that hold the triangles
 };
 
-/// Of those triangles of the material whose flag is set.
+/// Of the triangles that `part` lists.
 AreaImage tabulate_area(const std::vector<Vertex>& vertices, const std::vector<Triangle>& triangles,
-                        uint32_t material, const std::vector<uint8_t>& flags);
+                        const std::vector<uint32_t>& part);
 
 /// At most GlowBox::kMost boxes that between them hold all of these.
 std::vector<Box> enclose_in_few(std::vector<Box> boxes);

@@ -48,9 +48,27 @@ LoadedAsset load_asset(const AssetRequest& request) {
     }
   });
   asset.mesh.images.clear();
-  std::erase_if(asset.mesh.extras.companions,
-                [&](const auto& file) { return !request.file.allows(file); });
   asset.storage = images;
+  return asset;
+}
+
+LoadedAsset load_with_fingerprint(AssetRequest request) {
+  Lookups lookups;
+  request.file.lookups = &lookups;
+  FileState state;
+  LoadedAsset asset{};
+  try {
+    if (request.was_found_by_pattern && FileState::stamp(request.file.path).exists())
+      request.file.check(request.file.path);
+    state = FileState::read(request.file.path);
+    if (request.wants_only_fingerprint) read_mesh_file(request.file);
+    else asset = load_asset(request);
+  } catch (const InputError& error) {
+    asset.refusal = error.what();
+  } catch (const std::exception& error) {
+    asset.refusal = fmt::format("cannot load {}: {}", request.file.path.string(), error.what());
+  }
+  asset.fingerprint = {state, request.file.named_files()};
   return asset;
 }
 

@@ -209,13 +209,6 @@ Mesh build_mesh(MeshSource source, NormalMode normals) {
   mesh.images = std::move(source.images);
   mesh.extras = std::move(source.extras);
   clear_unused_materials(mesh);
-
-  for (const MaterialSpec& material : mesh.materials) {
-    for (const auto& [name, value] : material.values) {
-      if (value.texture && !value.texture->image)
-        mesh.extras.companions.push_back(value.texture->file.path);
-    }
-  }
   return mesh;
 }
 

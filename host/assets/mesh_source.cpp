@@ -1,7 +1,5 @@
 #include "host/assets/mesh_source.h"
 
-#include <fmt/ranges.h>
-
 #include "host/base/files.h"
 #include "host/base/text.h"
 
@@ -9,8 +7,7 @@ namespace shadekiln {
 
 MeshSource read_mesh_file(const AssetFile& file) {
   const std::string name = file.path.string();
-  if (!is_mesh_file(file.path))
-    throw InputError("{} is not a mesh ({})", name, fmt::join(kMeshExtensions, ", "));
+  if (!is_mesh_file(file.path)) throw InputError("{}", why_not_a_mesh(file.path));
   // Below this size no file can hold more corners than a 32-bit index counts.
   const std::string bytes = read_file(file.path, size_t{1} << 32U);
   if (bytes.empty()) throw InputError("{} is empty", name);

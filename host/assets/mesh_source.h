@@ -51,7 +51,6 @@ struct AssetExtras {
   std::vector<LightShape> lights;
   std::vector<std::string> ignored;  ///< The extensions and features that it uses and we do not
   std::vector<std::string> warnings;
-  std::vector<std::filesystem::path> companions;  ///< The other files that it names
   std::optional<StrokeSummary> strokes{};
 };
 

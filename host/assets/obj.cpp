@@ -1,5 +1,6 @@
 // Wavefront OBJ: polygons, with UVs, normals, vertex colours and materials.
 #include <algorithm>
+#include <set>
 
 #include "host/assets/asset_file.h"
 #include "host/assets/mesh_source.h"
@@ -143,8 +144,9 @@ class ObjReader {
             "{}: {} is missing, so its materials are the default one", lines_.location(), missing));
       }
     }
-    for (const std::filesystem::path& file : files) library_.merge(read_mtl(file_, file));
-    mesh_.extras.companions.insert(mesh_.extras.companions.end(), files.begin(), files.end());
+    for (const std::filesystem::path& file : files) {
+      if (libraries_read_.insert(file).second) library_.merge(read_mtl(file_, file));
+    }
   }
 
   /// Colours are sRGB, from 0 to 1 or from 0 to 255. Vertices without one are white.
@@ -175,6 +177,7 @@ class ObjReader {
   IndexUse uvs_{"texture coordinate"};
   IndexUse normals_{"normal"};
   MaterialLibrary library_;
+  std::set<std::filesystem::path> libraries_read_;
   std::map<std::string, uint32_t> material_indices_;
   uint32_t material_ = 0;
 };

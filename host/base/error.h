@@ -31,7 +31,7 @@ class Stopped : public std::runtime_error {
   Stopped() : std::runtime_error("stopped; the same command goes on from here") {}
 };
 
-/// "unknown KIND 'NAME'; did you mean 'NEAREST'? (valid: ...)"
+/// "unknown KIND 'NAME' (valid: ...)", with "did you mean" if one of those is a near miss.
 std::string unknown_name(std::string_view kind, std::string_view name, const Names& valid);
 
 /// The position of `name` among `valid`. Throws InputError if it is not there.

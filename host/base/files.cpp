@@ -64,17 +64,26 @@ void OutputFile::write(std::span<const std::string_view> pieces) {
 }
 
 bool OutputFile::try_lock() {
-  return flock(fileno(stream_.get()), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+  if (flock(fileno(stream_.get()), LOCK_EX | LOCK_NB) == 0) return true;
+  if (errno != EWOULDBLOCK) fail("lock");
+  return false;
 }
 
-void OutputFile::lock() { TEMP_FAILURE_RETRY(flock(fileno(stream_.get()), LOCK_EX)); }
+void OutputFile::lock() {
+  if (TEMP_FAILURE_RETRY(flock(fileno(stream_.get()), LOCK_EX)) != 0) fail("lock");
+}
+
+void OutputFile::sync() {
+  if (fdatasync(fileno(stream_.get())) != 0) fail();
+}
 
 void OutputFile::close() {
   if (std::fclose(stream_.release()) != 0) fail();
 }
 
-void OutputFile::fail() const {
-  throw std::system_error(errno, std::generic_category(), "cannot write " + file_.string());
+void OutputFile::fail(const char* action) const {
+  throw std::system_error(errno, std::generic_category(),
+                          fmt::format("cannot {} {}", action, file_.string()));
 }
 
 void write_file(const std::filesystem::path& file, std::string_view bytes, OutputFile::Mode mode) {
@@ -83,13 +92,21 @@ void write_file(const std::filesystem::path& file, std::string_view bytes, Outpu
   output.close();
 }
 
-void replace_file(const std::filesystem::path& file, std::string_view bytes) {
+void replace_file(const std::filesystem::path& file, std::string_view bytes, Sync sync) {
   std::error_code missing;
   if (file_size(file, missing) == bytes.size() && read_file(file) == bytes) return;
   const std::filesystem::path partial =
       file.parent_path() / ("." + file.filename().string() + ".partial");
-  write_file(partial, bytes);
+  OutputFile output(partial, OutputFile::Mode::kReplace);
+  output.write(bytes);
+  if (sync == Sync::kYes) output.sync();
+  output.close();
   rename(partial, file);
+}
+
+bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder) {
+  const std::filesystem::path inside = path.lexically_relative(folder);
+  return !inside.empty() && *inside.begin() != "..";
 }
 
 std::string checksum_of(std::string_view bytes) {

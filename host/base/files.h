@@ -27,11 +27,13 @@ class OutputFile {
   bool try_lock();
   /// Waits for it.
   void lock();
+  /// Waits until what was written is on the disk.
+  void sync();
   /// Some file systems report a failed write only here.
   void close();
 
  private:
-  [[noreturn]] void fail() const;
+  [[noreturn]] void fail(const char* action = "write") const;
 
   std::filesystem::path file_;
   std::unique_ptr<FILE, int (*)(FILE*)> stream_;
@@ -40,9 +42,14 @@ class OutputFile {
 void write_file(const std::filesystem::path& file, std::string_view bytes,
                 OutputFile::Mode mode = OutputFile::Mode::kReplace);
 
-/// The file has its old contents or these, whenever the program is stopped. One that has these
-/// already is left alone.
-void replace_file(const std::filesystem::path& file, std::string_view bytes);
+enum class Sync : uint8_t { kNo, kYes };
+
+/// The file has its old contents or these, whenever the program is stopped; with `sync`, after a
+/// power cut too. One that has these already is left alone.
+void replace_file(const std::filesystem::path& file, std::string_view bytes, Sync sync = Sync::kNo);
+
+/// Whether a path is that folder or lies below it, by their spelling alone.
+bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
 
 /// XXH3, 64 bits. Keys and checksums in datasets depend on it.
 uint64_t hash_bytes(std::string_view bytes, uint64_t seed = 0);

@@ -6,6 +6,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "host/assets/asset_worker.h"
+#include "host/base/messages.h"
 #include "host/device/device.h"
 
 namespace shadekiln {
@@ -24,6 +25,9 @@ void add_gallery_command(CLI::App& app);
 void add_asset_options(CLI::App& command, AssetLimits& limits);
 
 void add_device_option(CLI::App& command, std::string& request, const std::string& more_help = "");
+/// Prints a result for people: to stdout, unless that is to hold JSON.
+void tell(bool stdout_has_json, const std::string& text);
+
 /// Opens the device, and says on stderr which it is.
 std::unique_ptr<Device> open_and_announce(const std::string& request);
 

@@ -30,7 +30,6 @@ ExitStatus run(const DiffArguments& arguments) {
   if (exists(arguments.heat_map))
     throw InputError("{} exists; choose another name", arguments.heat_map.string());
   const DatasetDifference difference = compare(arguments.a, arguments.b);
-  FILE* for_people = arguments.json ? stderr : stdout;
   Json outputs = Json::object();
   const ImageDifference none;
   const ImageDifference* worst = &none;
@@ -40,20 +39,21 @@ ExitStatus run(const DiffArguments& arguments) {
     const auto number = [&](const char* key) {
       return row[key].is_null() ? HUGE_VAL : row[key].get<double>();
     };
-    fmt::print(for_people,
-               "{}: {} of {} differ; max error {:.6g}, mean error {:.6g}, RMSE {:.6g}, PSNR {:.2f} "
-               "dB, SSIM {:.6f}{}\n",
-               name, totals.differing, totals.images, number("max_error"), number("mean_error"),
-               number("rmse"), number("psnr"), number("ssim"),
-               totals.differing > 0 && totals.images > 1 ? "; worst in " + totals.worst_key : "");
+    tell(arguments.json,
+         fmt::format(
+             "{}: {} of {} differ; max error {:.6g}, mean error {:.6g}, RMSE {:.6g}, PSNR {:.2f} "
+             "dB, SSIM {:.6f}{}\n",
+             name, totals.differing, totals.images, number("max_error"), number("mean_error"),
+             number("rmse"), number("psnr"), number("ssim"),
+             totals.differing > 0 && totals.images > 1 ? "; worst in " + totals.worst_key : ""));
     max_error = max(max_error, totals.worst.max_error);
     if (!totals.worst.errors.empty() &&
         totals.worst.max_error / totals.worst.range >= worst->max_error / worst->range)
       worst = &totals.worst;
   }
   if (difference.only_in_one > 0)
-    fmt::print(for_people, "Frames or files that only one of them has: {}\n",
-               difference.only_in_one);
+    tell(arguments.json,
+         fmt::format("Frames or files that only one of them has: {}\n", difference.only_in_one));
   if (!arguments.heat_map.empty()) write_file(arguments.heat_map, worst->heat_map());
   if (arguments.json)
     fmt::print("{}\n", to_text({{"max_error", max_error},

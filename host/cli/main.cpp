@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include <csignal>
 
 #include "host/base/error.h"
@@ -26,16 +28,46 @@ void add_asset_options(CLI::App& command, AssetLimits& limits) {
                    "Let an asset name files outside the folder that you named");
 }
 
+void tell(bool stdout_has_json, const std::string& text) {
+  if (stdout_has_json) say("{}", text);
+  else fmt::print("{}", text);
+}
+
 std::unique_ptr<Device> open_and_announce(const std::string& request) {
   OpenedDevice opened = open_device(request);
-  fmt::print(stderr, "Device: {} ({}){}\n", opened.device->id(), opened.device->name(),
-             opened.why_not_gpu.empty() ? "" : "; " + opened.why_not_gpu);
+  say("Device: {} ({}){}\n", opened.device->id(), opened.device->name(),
+      opened.why_not_gpu.empty() ? "" : "; " + opened.why_not_gpu);
+  if (opened.needs_rebuild) say("warning: {}\n", kRebuildAdvice);
   return std::move(opened.device);
 }
 
 namespace {
 
+/// The parser would only say that a subcommand is required.
+void check_subcommand(const CLI::App& app, std::string_view name) {
+  // The command that pip installs runs these itself.
+  const std::map<std::string_view, std::string_view> in_python{
+      {"report", "scripts/report"}, {"compare-bench", "scripts/compare-bench"}, {"ray", ""}};
+  if (const auto found = in_python.find(name); found != in_python.end()) {
+    throw InputError("`{}` is part of the Python package, which `pip install .` gives{}{}", name,
+                     found->second.empty() ? "" : "; in a checkout, you can also run ",
+                     found->second);
+  }
+  Names valid;
+  for (const CLI::App* command : app.get_subcommands({})) valid.push_back(command->get_name());
+  for (const auto& [command, script] : in_python) valid.push_back(command);
+  if (!name.starts_with('-')) index_of_name("subcommand", name, valid);
+}
+
+/// Or a file that is opened later would take its number, and get our messages.
+void fill_closed_streams() {
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) (void)open("/dev/null", O_RDONLY);
+  }
+}
+
 ExitStatus run(int argc, char** argv) {
+  fill_closed_streams();
   CLI::App app("Shadekiln: a batch renderer and BRDF benchmarking suite.", "shadekiln");
   app.set_version_flag("--version", SHADEKILN_VERSION);
   app.require_subcommand(1);
@@ -48,6 +80,7 @@ ExitStatus run(int argc, char** argv) {
   add_check_command(app, status);
   add_diff_command(app, status);
   add_gallery_command(app);
+  if (argc > 1) check_subcommand(app, argv[1]);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -1,7 +1,8 @@
 #include "host/cli/progress_bar.h"
 
-#include <fmt/format.h>
 #include <unistd.h>
+
+#include "host/base/messages.h"
 
 namespace shadekiln {
 
@@ -28,15 +29,16 @@ void ProgressBar::update(uint64_t done) {
   const double share = static_cast<double>(done) / static_cast<double>(total_);
   const auto left = static_cast<int64_t>(seconds * (1 - share) / share);
   erase();
-  fmt::print(stderr, "[{:<{}}] {}/{} frames, {:.0f}/s, {}:{:02} left{}",
-             std::string(static_cast<size_t>(share * kWidth), '#'), kWidth, done, total_,
-             static_cast<double>(done) / seconds, left / 60, left % 60, on_terminal_ ? "" : "\n");
+  shadekiln::say("[{:<{}}] {}/{} frames, {:.0f}/s, {}:{:02} left{}",
+                 std::string(static_cast<size_t>(share * kWidth), '#'), kWidth, done, total_,
+                 static_cast<double>(done) / seconds, left / 60, left % 60,
+                 on_terminal_ ? "" : "\n");
 }
 
 void ProgressBar::say(const std::string& line) {
   const std::scoped_lock lock(mutex_);
   erase();
-  fmt::print(stderr, "{}\n", line);
+  shadekiln::say("{}\n", line);
 }
 
 }  // namespace shadekiln

@@ -1,5 +1,3 @@
-#include <tbb/info.h>
-
 #include <chrono>
 #include <csignal>
 
@@ -17,13 +15,11 @@ struct RenderArguments {
   std::string output;
   JobOverrides overrides;
   std::string device = "auto";
-  std::string format = "folder";
   std::string shard = "0/1";
-  std::string png = "auto";
+  DatasetOptions dataset;
   AssetLimits limits;
   size_t batch = 0;
   size_t max_memory = 0;
-  bool allow_device_change = false;
   bool dry_run = false;
   bool json = false;
   bool profile = false;
@@ -32,10 +28,24 @@ struct RenderArguments {
 std::atomic<bool> stop_requested = false;
 
 /// The first Ctrl-C or SIGTERM asks for a clean stop, and a second one ends the program at once.
+void on_stop_signal(int number) {
+  // A scheduler sends SIGTERM to every process, and a wrapper passes its own copy on.
+  constexpr time_t kEchoSeconds = 2;
+  static std::atomic<time_t> first_at = 0;
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  time_t none = 0;
+  stop_requested = true;
+  if (first_at.compare_exchange_strong(none, now.tv_sec + 1)) return;
+  if (number == SIGTERM && now.tv_sec < first_at + kEchoSeconds) return;
+  (void)std::signal(number, SIG_DFL);
+  (void)std::raise(number);
+}
+
 void stop_cleanly_on_signals() {
   struct sigaction action{};
-  action.sa_handler = [](int /*signal*/) { stop_requested = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  action.sa_handler = on_stop_signal;
+  action.sa_flags = SA_RESTART;
   for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
 }
 
@@ -43,14 +53,15 @@ Json dry_run(const RenderArguments& arguments, const Job& job, uint64_t frames, 
   Renderer(device, job, {.limits = arguments.limits}).load_first_scene();
   double bytes = 0;
   for (const OutputSpec& output : job.outputs()) {
-    if (arguments.format != "none" && output.has_file)
+    if (arguments.dataset.layout != "none" && output.has_file)
       bytes += estimated_bytes(output, job.variant(0).scene.image.size);
   }
   bytes *= static_cast<double>(frames);
-  fmt::print(arguments.json ? stderr : stdout,
-             "{} frames ({}{} variants x {} views), about {:.1f} MB\n", frames,
-             frames < job.frame_count() ? "this shard's part of " : "", job.variant_count(),
-             job.view_count(), bytes / 1e6);
+  for (const auto& [path, reason] : job.files().left_out()) say("warning: {}\n", reason);
+  tell(arguments.json,
+       fmt::format("{} frames ({}{} variants x {} views), about {:.1f} MB\n", frames,
+                   frames < job.frame_count() ? "this shard's part of " : "", job.variant_count(),
+                   job.view_count(), bytes / 1e6));
   return {{"rendered", 0}, {"skipped_assets", 0}, {"estimated_bytes", std::round(bytes)}};
 }
 
@@ -65,30 +76,32 @@ RenderReport render(const RenderArguments& arguments, const Job& job, const Shar
       .limits = arguments.limits,
       .stop = &stop_requested,
       .profile = profile};
-  if (arguments.format == "none") {
+  if (arguments.dataset.layout == "none") {
     NullSink sink;
     return RendererGroup(devices, job, options).run(sink, shard);
   }
-  return write_dataset(arguments.output, job, devices,
-                       {arguments.format, shard, {}, arguments.allow_device_change, arguments.png},
-                       options);
+  DatasetOptions dataset = arguments.dataset;
+  dataset.shard = shard;
+  return write_dataset(arguments.output, job, devices, dataset, options);
 }
 
 ExitStatus run(const RenderArguments& arguments) {
+  // A reader of our messages that goes away must not end the job.
+  (void)std::signal(SIGPIPE, SIG_IGN);
   const auto start = std::chrono::steady_clock::now();
   const auto seconds = [&] {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
   Names formats = names_in(kLayoutNames);
   formats.emplace_back("none");
-  index_of_name("format", arguments.format, formats);
-  index_of_name("PNG encoder", arguments.png, {"auto", "kernels", "host"});
+  index_of_name("format", arguments.dataset.layout, formats);
+  index_of_name("PNG encoder", arguments.dataset.png, {"auto", "kernels", "host"});
   const Shard shard = Shard::parse(arguments.shard);
-  const bool writes = arguments.format != "none" && !arguments.dry_run;
+  const bool writes = arguments.dataset.layout != "none" && !arguments.dry_run;
   if (writes && arguments.output.empty())
     throw InputError("say where the dataset goes with -o FOLDER");
-  Job job = load_job(arguments.input, arguments.overrides);
-  if (arguments.format != "none") Layout::named(arguments.format)->adapt(job);
+  Job job = load_job(arguments.input, arguments.overrides, {.output = arguments.output});
+  if (arguments.dataset.layout != "none") Layout::named(arguments.dataset.layout)->adapt(job);
   const uint64_t frames = Selection::of(job, shard).frame_count;
   const double job_seconds = seconds();
   std::vector<std::unique_ptr<Device>> opened;
@@ -106,20 +119,26 @@ ExitStatus run(const RenderArguments& arguments) {
   if (arguments.dry_run) {
     summary.update(dry_run(arguments, job, frames, *devices.front()));
   } else {
-    Profile profile(tbb::info::default_concurrency(), seconds);
+    Profile profile(static_cast<int>(usable_resources().cores), seconds);
     const RenderReport report =
         render(arguments, job, shard, devices, arguments.profile ? &profile : nullptr);
     if (arguments.profile) {
       Json& times = summary["profile"] = profile.summary();
       times.update({{"job_seconds", job_seconds}, {"device_seconds", device_seconds}});
-      fmt::print(stderr, "Checking the job took {:.2f} s, and starting the device {:.2f} s.\n{}",
-                 job_seconds, device_seconds, profile_as_text(times));
+      say("Checking the job took {:.2f} s, and starting the device {:.2f} s.\n{}", job_seconds,
+          device_seconds, profile_as_text(times));
     }
-    summary.update({{"rendered", report.rendered}, {"skipped_assets", report.skipped_assets}});
-    fmt::print(stderr, "Rendered {} of {} frames in {:.2f} s{}\n", report.rendered, frames,
-               seconds(), writes ? "; the dataset is in " + arguments.output : "");
-    if (report.skipped_assets > 0)
-      fmt::print(stderr, "Assets skipped: {}\n", report.skipped_assets);
+    summary.update({{"frames", report.frames},
+                    {"rendered", report.rendered},
+                    {"skipped_assets", report.skipped_assets},
+                    {"gone_assets", report.gone_assets},
+                    {"kept_frames", report.kept_frames}});
+    say("Rendered {} of {} frames in {:.2f} s{}\n", report.rendered, report.frames, seconds(),
+        writes ? "; the dataset is in " + arguments.output : "");
+    if (report.skipped_assets > 0) say("Assets skipped: {}\n", report.skipped_assets);
+    if (report.gone_assets > 0)
+      say("Assets that are gone: {}; their {} frames are kept\n", report.gone_assets,
+          report.kept_frames);
   }
   summary.update({{"seconds", seconds()}, {"device", device_ids}});
   if (arguments.json) fmt::print("{}\n", to_text(summary));
@@ -150,7 +169,7 @@ void add_render_command(CLI::App& app, ExitStatus& status) {
   add_device_option(command, arguments->device, "; or several GPUs, as in cuda:0,1 or cuda:all");
   command
       .add_option(
-          "--format", arguments->format,
+          "--format", arguments->dataset.layout,
           "folder, webdataset, nerf, nerfstudio, colmap, diligent, coco, or none to write nothing")
       ->capture_default_str();
   command.add_option("--shard", arguments->shard, "This process's share of the job, with I from 0")
@@ -161,10 +180,16 @@ void add_render_command(CLI::App& app, ExitStatus& status) {
   command
       .add_option("--max-memory", arguments->max_memory, "The most device memory to use, in MiB")
       ->check(CLI::Range(1, 1 << 30));
-  command.add_flag("--allow-device-change", arguments->allow_device_change,
+  command.add_flag(
+      "--update", arguments->dataset.update,
+      "Render again the frames whose inputs have changed or moved, and drop the old ones");
+  command.add_flag(
+      "--allow-build-change", arguments->dataset.allow_build_change,
+      "Add to a dataset of another look; with --update, keep what cannot be made again");
+  command.add_flag("--allow-device-change", arguments->dataset.allow_device_change,
                    "Resume on the CPU what a GPU began, or the reverse");
   command
-      .add_option("--png", arguments->png,
+      .add_option("--png", arguments->dataset.png,
                   "What encodes PNG files: kernels, host, or auto for the kernels on a GPU")
       ->capture_default_str();
   command.add_flag("--profile", arguments->profile,

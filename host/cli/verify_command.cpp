@@ -16,15 +16,14 @@ ExitStatus run(const VerifyArguments& arguments) {
   const std::unique_ptr<Device> device = open_and_announce(arguments.device);
   const auto [verdicts, json] = verify_models(models, *device, arguments.json);
 
-  FILE* for_people = arguments.json ? stderr : stdout;
   for (const ModelVerdict& verdict : verdicts) {
-    fmt::print(for_people, "{}",
-               verdict_as_text(verdict, arguments.verbose || !arguments.models.empty()));
+    tell(arguments.json, verdict_as_text(verdict, arguments.verbose || !arguments.models.empty()));
   }
   const auto passed = static_cast<size_t>(std::ranges::count_if(verdicts, &ModelVerdict::passed));
-  fmt::print(for_people, "{} of {} models passed. {}\n", passed, verdicts.size(),
-             device->is_gpu() ? fmt::format("Checked on the CPU and on {}.", device->name())
-                              : "The GPU was not checked.");
+  tell(arguments.json,
+       fmt::format("{} of {} models passed. {}\n", passed, verdicts.size(),
+                   device->is_gpu() ? fmt::format("Checked on the CPU and on {}.", device->name())
+                                    : "The GPU was not checked."));
   if (arguments.json) fmt::print("{}\n", to_text(json));
   return passed == verdicts.size() ? kSuccess : kFailure;
 }

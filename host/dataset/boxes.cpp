@@ -9,6 +9,7 @@ Json find_boxes(const FinishedFrame& frame, bool masks) {
     int area = 0;
     int covered = 0;  ///< By `counts`
     std::vector<int> counts;
+    const std::string* category = nullptr;  ///< Of the first object with its id
   };
   const Vec2i size = frame.size();
   const std::span<const uint32_t> ids = frame.pixels<uint32_t>(Output::kBoxes);
@@ -28,15 +29,21 @@ Json find_boxes(const FinishedFrame& frame, bool masks) {
     }
   }
 
+  for (const ObjectSpec& object : frame.scene().variant.scene.objects) {
+    const auto found = by_id.find(object.id);
+    if (found == by_id.end() || found->second.category != nullptr) continue;
+    found->second.category = object.is_named_by_file && frame.category_of != nullptr
+                                 ? &frame.category_of->at(object.mesh.name)
+                                 : &object.category;
+  }
+
   Json boxes = Json::array();
   for (auto& [id, found] : by_id) {
     const Vec2i extent = found.high - found.low;
-    boxes.push_back(
-        {{"id", id},
-         {"category",
-          std::ranges::find(frame.scene().variant.scene.objects, id, &ObjectSpec::id)->category},
-         {"bbox", {found.low.x, found.low.y, extent.x, extent.y}},
-         {"area", found.area}});
+    boxes.push_back({{"id", id},
+                     {"category", *found.category},
+                     {"bbox", {found.low.x, found.low.y, extent.x, extent.y}},
+                     {"area", found.area}});
     if (found.covered < size.x * size.y) found.counts.push_back(size.x * size.y - found.covered);
     if (masks) boxes.back()["counts"] = found.counts;
   }

@@ -1,8 +1,25 @@
 // COCO: one list of images, boxes and run-length masks, or one for each split.
+#include <set>
+
 #include "host/dataset/boxes.h"
 
 namespace shadekiln {
 namespace {
+
+std::string annotations_of(const std::string& split) {
+  return split.empty() ? "annotations.json" : "annotations_" + split + ".json";
+}
+
+/// In the order of their ids. Version 1 of the format had those that its frames show.
+std::vector<std::string> category_names(const IndexRequest& request) {
+  if (!request.is_version_1()) return request.description.at("categories");
+  std::set<std::string> seen;
+  for (const Json& entry : request.entries) {
+    for (const Json& object : parse_json(request.read(entry, "objects")))
+      seen.insert(object.at("category").get<std::string>());
+  }
+  return {seen.begin(), seen.end()};
+}
 
 class CocoLayout final : public Layout {
  public:
@@ -22,39 +39,47 @@ class CocoLayout final : public Layout {
     return files;
   }
 
+  [[nodiscard]] std::vector<std::string> index_names(const Json& description) const override {
+    std::vector<std::string> names = split_names(description);
+    for (std::string& name : names) name = annotations_of(name);
+    return names.empty() ? std::vector{annotations_of("")} : names;
+  }
+
   void make_indexes(const IndexRequest& request) const override {
     std::map<std::string, size_t> category_ids;
-    for (const Json& entry : request.entries) {
-      for (const Json& object : Json::parse(request.read(entry, "objects")))
-        category_ids[object.at("category")];
-    }
     Json categories = Json::array();
-    for (auto& [name, id] : category_ids)
-      categories.push_back({{"id", id = categories.size() + 1}, {"name", name}});
+    for (const std::string& name : category_names(request))
+      categories.push_back({{"id", category_ids[name] = categories.size() + 1}, {"name", name}});
 
     // Kept as text, which takes a tenth of the memory.
     struct Lists {
       std::string images;
       std::string annotations;
     };
-    std::map<std::string, Lists> by_split;
+    std::map<std::string, Lists> by_file;
+    if (!request.is_version_1()) {
+      for (const std::string& file : index_names(request.description)) by_file[file];
+    }
     const auto append = [](std::string& list, const Json& item) {
       list += (list.empty() ? "\n" : ",\n") + to_text(item);
     };
     size_t image = 0;
     size_t annotation = 0;
     for (const Json& entry : request.entries) {
-      Lists& lists =
-          by_split[entry.contains("split") ? "_" + entry["split"].get<std::string>() : ""];
+      Lists& lists = by_file[annotations_of(entry.value("split", ""))];
       append(lists.images, {{"id", ++image},
                             {"file_name", entry.at("files").at("rgb")},
                             {"width", entry.at("width")},
                             {"height", entry.at("height")}});
-      for (const Json& object : Json::parse(request.read(entry, "objects"))) {
+      for (const Json& object : parse_json(request.read(entry, "objects"))) {
+        const auto category = category_ids.find(object.at("category"));
+        if (category == category_ids.end())
+          throw InputError("{} has the category {}, which is not one of the dataset's",
+                           to_text(entry["files"]["objects"]), to_text(object["category"]));
         append(lists.annotations,
                {{"id", ++annotation},
                 {"image_id", image},
-                {"category_id", category_ids[object.at("category")]},
+                {"category_id", category->second},
                 {"instance", object.at("id")},
                 {"bbox", object.at("bbox")},
                 {"area", object.at("area")},
@@ -63,9 +88,9 @@ class CocoLayout final : public Layout {
                  {{"size", {entry["height"], entry["width"]}}, {"counts", object.at("counts")}}}});
       }
     }
-    for (const auto& [split, lists] : by_split) {
+    for (const auto& [file, lists] : by_file) {
       request.write(
-          "annotations" + split + ".json",
+          file,
           fmt::format(
               R"({{"info":{{"description":"Rendered by Shadekiln"}},"licenses":[],"categories":{},"images":[{}],"annotations":[{}]}})"
               "\n",

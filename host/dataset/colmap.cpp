@@ -1,65 +1,38 @@
 // COLMAP's text model, with points on the surfaces for Gaussian splatting to start from.
 #include <glm/gtc/quaternion.hpp>
 
-#include "host/base/npy.h"
-#include "host/dataset/multi_view.h"
+#include "host/dataset/surface_points.h"
 
 namespace shadekiln {
 namespace {
 
-/// A row of a frame's points: x and y in the image, x, y and z in the world, then 8-bit sRGB.
-constexpr size_t kPointColumns = 8;
+/// Gaussian splatting and COLMAP look in the first, and nerfstudio in the second.
+constexpr std::array kModelFolders{"sparse/0/", "colmap/sparse/0/"};
 
-std::string surface_points(const FinishedFrame& frame) {
-  constexpr uint64_t kPointsPerScene = 50'000;
-  const auto depths = frame.pixels<float>(Output::kDepth);
-  const auto colors = frame.pixels<Vec4<uint8_t>>(Output::kRgb);
-  std::vector<int> seen;
-  for (int i = 0; i < std::ssize(depths); ++i) {
-    if (depths[i] > 0) seen.push_back(i);
-  }
-  const size_t count =
-      min<size_t>(seen.size(), divide_rounding_up(kPointsPerScene, frame.job.view_count()));
-  const Camera& camera = frame.frame().camera;
-  std::vector<double> rows;
-  for (size_t k = 0; k < count; ++k) {
-    // One from each of `count` equal stretches.
-    const size_t first = k * seen.size() / count;
-    const int i =
-        seen[first + hash(static_cast<uint32_t>(frame.frame().view), static_cast<uint32_t>(k)) %
-                         ((k + 1) * seen.size() / count - first)];
-    const Vec2d pixel = Vec2d(Vec2i(i % frame.size().x, i / frame.size().x)) + 0.5;
-    const Vec3d point =
-        camera.position + camera.axes * Vec3d((pixel - camera.lens.center) / camera.lens.focal, 1) *
-                              double{depths[i]};
-    const Vec3d color = colors[i];
-    rows.insert(rows.end(),
-                {pixel.x, pixel.y, point.x, point.y, point.z, color.x, color.y, color.z});
-  }
-  return encode_npy("<f8", {count, kPointColumns},
-                    {reinterpret_cast<const char*>(rows.data()), rows.size() * sizeof(double)});
-}
-
-class ColmapLayout final : public MultiViewLayout {
+class ColmapLayout final : public LayoutWithPoints {
  public:
-  ColmapLayout() : MultiViewLayout("colmap") {}
+  ColmapLayout() : LayoutWithPoints("colmap") {}
 
-  void adapt(Job& job) const override {
-    MultiViewLayout::adapt(job);
-    require_image(job, Output::kDepth);
+  [[nodiscard]] std::string caution(const Job& job) const override {
+    bool is_off_center = false;
+    job.for_each_case([&](const SceneSpec& scene) {
+      for (uint64_t view = 0; view < scene.cameras.size(); ++view)
+        is_off_center = is_off_center || !is_centered(scene.cameras.at(view), scene);
+    });
+    return is_off_center ? "a principal point is off the centre, which Inria's Gaussian splatting "
+                           "ignores; nerfstudio's splatfacto heeds it"
+                         : "";
   }
 
-  [[nodiscard]] bool reads(Output output) const override {
-    return output == Output::kRgb || output == Output::kDepth;
-  }
-
-  std::vector<FrameFile> make_files(const FinishedFrame& frame, Json& entry) const override {
-    std::vector<FrameFile> files = MultiViewLayout::make_files(frame, entry);
-    files.push_back(
-        {"points",
-         fmt::format("{}points/{:04}.npy", entry["folder"].get<std::string>(), frame.frame().view),
-         surface_points(frame)});
-    return files;
+  [[nodiscard]] std::vector<std::string> index_names(const Json& description) const override {
+    std::vector<std::string> names = split_names(description);
+    names.insert(names.end(), kUsualSplits.begin(), kUsualSplits.end());
+    for (std::string& name : names) name += "_list.txt";
+    for (const std::string folder : kModelFolders) {
+      for (const char* file : {"cameras.txt", "images.txt", "points3D.txt"})
+        names.push_back(folder + file);
+    }
+    return names;
   }
 
   void make_indexes(const IndexRequest& request) const override {
@@ -82,23 +55,33 @@ class ColmapLayout final : public MultiViewLayout {
       const uint64_t image_id = entry.at("view").get<uint64_t>() + 1;
       const glm::dquat turn = normalize(quat_cast(transpose(camera.axes)));
       const Vec3d shift = -(turn * camera.position);
-      images += fmt::format(
-          "{} {} {} {} {} {} {} {} {} {}\n", image_id, turn.w, turn.x, turn.y, turn.z, shift.x,
-          shift.y, shift.z, known->second,
-          std::filesystem::path(IndexRequest::local_path(entry, "rgb")).filename().string());
-      const std::vector<double> rows =
-          parse_npy("a frame's points", request.read(entry, "points")).values;
-      for (size_t i = 0; i < rows.size() / kPointColumns; ++i) {
-        const double* row = &rows[i * kPointColumns];
-        images += fmt::format("{}{} {} {}", i > 0 ? " " : "", row[0], row[1], ++point_id);
-        points += fmt::format("{} {} {} {} {:g} {:g} {:g} 0 {} {}\n", point_id, row[2], row[3],
-                              row[4], row[5], row[6], row[7], image_id, i);
+      images += fmt::format("{} {} {} {} {} {} {} {} {} {}\n", image_id, turn.w, turn.x, turn.y,
+                            turn.z, shift.x, shift.y, shift.z, known->second, image_name(entry));
+      size_t in_image = 0;
+      for (const auto& [pixel, position, color] : points_of(entry, request)) {
+        images += fmt::format("{}{} {} {}", in_image > 0 ? " " : "", pixel.x, pixel.y, ++point_id);
+        points +=
+            fmt::format("{} {} {} {} {:g} {:g} {:g} 0 {} {}\n", point_id, position.x, position.y,
+                        position.z, color.x, color.y, color.z, image_id, in_image++);
       }
       images += "\n";
     }
-    request.write("sparse/0/cameras.txt", cameras);
-    request.write("sparse/0/images.txt", images);
-    request.write("sparse/0/points3D.txt", points);
+    for (const std::string folder : kModelFolders) {
+      request.write(folder + "cameras.txt", cameras);
+      request.write(folder + "images.txt", images);
+      request.write(folder + "points3D.txt", points);
+      if (request.is_version_1()) return;
+    }
+    for (const auto& [split, entries] : views_by_split(request)) {
+      std::string names;
+      for (const Json* entry : entries) names += image_name(*entry) + "\n";
+      request.write(split + "_list.txt", names);
+    }
+  }
+
+ private:
+  static std::string image_name(const Json& entry) {
+    return std::filesystem::path(IndexRequest::local_path(entry, "rgb")).filename();
   }
 };
 

@@ -1,82 +1,72 @@
 #include "host/dataset/dataset_reader.h"
 
-#include "host/dataset/dataset_folder.h"
+#include <tbb/parallel_for_each.h>
+
+#include <mutex>
 
 namespace shadekiln {
-namespace {
 
-Json read_description(const std::filesystem::path& folder) {
-  const std::filesystem::path file = folder / "dataset.json";
-  Json description = Json::parse(read_file(file), nullptr, false);
-  if (!description.is_object() || description["format"] != "shadekiln" ||
-      !description["layout"].is_string())
-    throw InputError("{} is damaged, or is not a Shadekiln dataset's", file.string());
-  if (description["format_version"] != kDatasetFormatVersion)
-    throw InputError("{} has format version {}, and this build reads version {}", file.string(),
-                     to_text(description["format_version"]), kDatasetFormatVersion);
-  return description;
-}
+DatasetReader::DatasetReader(const std::filesystem::path& folder)
+    : FrameFiles(folder), description_(read_description(folder)), manifests_(folder) {}
 
-}  // namespace
-
-DatasetReader::DatasetReader(std::filesystem::path folder)
-    : folder_(std::move(folder)), description_(read_description(folder_)), manifests_(folder_) {}
-
-std::filesystem::path DatasetReader::inside(const std::string& relative) const {
-  const std::filesystem::path path(relative);
-  if (path.is_absolute() || std::ranges::count(path, "..") > 0)
-    throw InputError("the manifest names {}, which is outside the dataset", relative);
-  return folder_ / path;
-}
-
-std::filesystem::path DatasetReader::container_of(const Json& entry,
-                                                  const std::string& name) const {
-  return inside(entry.contains("tar") ? entry["tar"] : entry.at("files").at(name));
-}
-
-std::string DatasetReader::read(const Json& entry, const std::string& name) const {
-  const std::filesystem::path file = container_of(entry, name);
-  if (!entry.contains("tar")) return read_file(file);
-  const auto [offset, size] = entry.at("extents").at(name).get<std::array<uint64_t, 2>>();
-  std::error_code failure;
-  const uint64_t whole = file_size(file, failure);
-  if (failure) throw InputError("cannot read {}: {}", file.string(), failure.message());
-  if (offset > whole || size > whole - offset) throw InputError("{} is cut short", file.string());
-  std::string bytes(size, '\0');
-  std::ifstream(file)
-      .seekg(static_cast<std::streamoff>(offset))
-      .read(bytes.data(), std::ssize(bytes));
-  return bytes;
-}
-
-void DatasetReader::make_indexes(
-    const std::function<void(const std::filesystem::path&, const std::string&)>& visit) {
-  const std::string name = description_["layout"];
-  if (name == "folder" || name == "webdataset") return;
-  std::map<std::string, std::vector<Manifests::Place>> folders;
+std::vector<std::string> DatasetReader::make_indexes(const IndexVisit& visit) const {
+  const std::unique_ptr<Layout> layout = Layout::named(description_["layout"].get<std::string>());
+  if (layout->index_names(description_).empty()) return {};
+  struct Ranked {
+    uint64_t rank;
+    std::string key;
+    Manifests::Place place;
+  };
+  using Folders = std::map<std::string, std::vector<Ranked>>;
+  Folders folders;
   manifests_.for_each([&](const Json& entry, Manifests::Place place) {
-    folders[entry.at("folder")].push_back(place);
+    const uint64_t rank = description_["format_version"] == 1 ? entry.at("index").get<uint64_t>()
+                                                              : layout->rank_of(entry);
+    folders[entry.at("folder")].push_back({rank, entry["key"], place});
   });
 
-  const std::unique_ptr<Layout> layout = Layout::named(name);
-  for (const auto& [folder, places] : folders) {
+  const auto request_for = [&](std::vector<Ranked>& frames, const std::string& where) {
     IndexRequest request{
+        description_,
         {},
         [&](const Json& entry, const char* file) { return read(entry, file); },
-        [&, where = inside(folder)](const std::string& file, const std::string& bytes) {
-          visit(where / file, bytes);
+        [&, path = inside(folder(), where)](const std::string& file, const std::string& bytes) {
+          visit(path / file, bytes);
         }};
-    for (const Manifests::Place place : places) {
-      Json& entry = request.entries.emplace_back(manifests_.at(place));
-      entry.erase("parameters");
-      entry.erase("xxh3");
+    std::ranges::sort(frames, {},
+                      [](const Ranked& frame) { return std::tie(frame.rank, frame.key); });
+    for (const Ranked& frame : frames) {
+      Json& entry = request.entries.emplace_back(manifests_.reopen_at(frame.place));
+      for (const char* unused : {"parameters", "inputs", "xxh3", "sizes"}) entry[unused] = nullptr;
     }
-    std::ranges::sort(request.entries, {}, [](const Json& entry) {
-      return std::pair(entry.at("index").get<uint64_t>(),
-                       std::string_view(entry.at("key").get_ref<const std::string&>()));
-    });
-    layout->make_indexes(request);
+    return request;
+  };
+  std::mutex mutex;
+  std::vector<std::string> failures;
+  tbb::parallel_for_each(folders, [&](Folders::value_type& frames) {
+    const auto fail = [&](const std::exception& error) {
+      const std::scoped_lock lock(mutex);
+      failures.push_back(fmt::format("the indexes of {} cannot be made: {}",
+                                     (folder() / frames.first).string(), error.what()));
+    };
+    try {
+      layout->make_indexes(request_for(frames.second, frames.first));
+    } catch (const InputError& error) {
+      fail(error);
+    } catch (const Json::exception& error) {
+      fail(error);
+    }
+  });
+
+  size_t most = 0;
+  for (const auto& [name, frames] : folders) most = max(most, frames.size());
+  std::vector<std::string> fullest;
+  for (const auto& [name, frames] : folders) {
+    if (frames.size() == most && !name.empty()) fullest.push_back(name);
   }
+  if (!fullest.empty()) layout->make_top_indexes(fullest, request_for(folders[fullest[0]], ""));
+  std::ranges::sort(failures);
+  return failures;
 }
 
 }  // namespace shadekiln

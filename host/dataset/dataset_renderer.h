@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/dataset/dataset_writer.h"
+#include "host/dataset/finish_dataset.h"
 #include "host/render/renderer_group.h"
 
 namespace shadekiln {
@@ -16,13 +17,15 @@ class DatasetRenderer {
   /// Renders what the shard lacks. Every call must give the same number of shards. It may be called
   /// again after it has thrown Busy, and after no other exception.
   RenderReport render(const Shard& shard);
-  [[nodiscard]] bool has_begun() const { return writer_ != nullptr; }
+  /// Calls finish_dataset, if the dataset was opened.
+  void finish(bool was_stopped);
 
  private:
   std::filesystem::path folder_;
   const Job& job_;
   Device& device_;
   DatasetOptions dataset_;
+  RenderOptions options_;
   RendererGroup renderers_;
   std::unique_ptr<DatasetWriter> writer_;
 };

@@ -1,14 +1,12 @@
 // Writes one shard of a dataset.
 #pragma once
 
-#include <mutex>
-#include <unordered_map>
-
-#include "host/dataset/dataset_folder.h"
-#include "host/dataset/dataset_reader.h"
+#include "host/dataset/categories.h"
+#include "host/dataset/frame_files.h"
+#include "host/dataset/open_dataset.h"
+#include "host/dataset/skipped_list.h"
 #include "host/dataset/tar_shards.h"
 #include "host/dataset/writeback.h"
-#include "host/render/frame_sink.h"
 
 namespace shadekiln {
 
@@ -16,49 +14,60 @@ namespace shadekiln {
 /// moment goes on from the manifest. Other shards may be written at the same time.
 class DatasetWriter final : public FrameSink {
  public:
-  /// The layout must have adapted the job. Throws InputError if the folder cannot take it.
+  /// The dataset must still be locked. The layout must have adapted the job.
   DatasetWriter(const std::filesystem::path& folder, const Job& job, const Device& device,
-                const DatasetOptions& options);
+                const DatasetOptions& options, OpenDataset dataset);
 
   [[nodiscard]] Delivery delivery(const OutputSpec& output) const override;
-  std::function<bool(uint64_t)> finished_views(const Variant& variant) override;
+  std::vector<uint64_t> finished_views(const Selection::Run& run) override;
   std::function<void()> store(Lane& lane) override;
-  void skip(const BadAsset& asset, uint64_t frames) override;
+  void skip(const BadInput& input, const Selection::Run& run, uint64_t frames) override;
 
-  /// Ends the tar file, and lets the shard go.
+  /// Ends the tar files, and lets the shard go.
   void finish_shard();
   /// After that, goes on to another of the same number of shards. Only that one's manifest is read
   /// again. Throws Busy.
   void begin_shard(const Shard& shard);
 
+  /// The frames that the job's shards divide among them.
+  [[nodiscard]] const FrameKeys& dealt_keys() const;
+  [[nodiscard]] const Survey& survey() const { return dataset_.survey; }
+  /// Whether it has listed a frame again, whose restored files had other bytes.
+  [[nodiscard]] bool has_doubled_entries() const { return has_doubled_entries_; }
+
  private:
   struct Record {
     std::string line;  ///< Of the manifest; empty for a frame that is listed already
-    TarSample sample;
+    TarSample sample{};
+    std::string split{};
   };
+  using ListedVisit = std::function<void(const Listing&, std::span<const ListedFrame>)>;
 
-  std::vector<ShardFiles> idle_rivals() const;
-  void take_over_shard();
-  void note_listed(const Json& entry, Manifests::Place place);
-  void restore(const FrameFile& file, const Json& entry) const;
-  [[nodiscard]] Record write_frame(const FinishedFrame& frame) const;
+  void take_over_shard(const Listing& listing);
+  /// Visits the frames among these views that earlier runs left where this one writes.
+  void visit_listed(uint64_t variant, uint64_t first, uint64_t end, const ListedVisit& visit) const;
+  [[nodiscard]] Json describe(const FinishedFrame& frame) const;
+  [[nodiscard]] Record write_frame(const Lane& lane, size_t index);
+  /// Leaves in `files` those that must be written for a frame that is listed as `listed`. Returns
+  /// whether `entry` must then replace that.
+  bool restore(const Json& listed, Json& entry, std::vector<FrameFile>& files) const;
 
-  ShardFiles shard_;
   const Job& job_;
+  OpenDataset dataset_;
+  ShardFiles shard_;
+  FrameFiles target_;  ///< The dataset, or its update
   std::unique_ptr<Layout> layout_;
-  bool uses_tar_;
+  Categories categories_;
   bool kernels_encode_png_;
+  bool has_other_look_;
+  bool allows_other_look_;
+  std::optional<Listing> own_listing_;  ///< Of any shard but the first
+  std::optional<OutputFile> running_;   ///< The shard's manifest, whose lock says that it runs
+  std::optional<OutputFile> manifest_;  ///< In the target
   std::optional<TarShards> tars_;
-  std::unique_ptr<OutputFile> manifest_;  ///< Its lock says that this shard is running.
-  std::unique_ptr<Manifests> earlier_;
-  mutable std::mutex earlier_mutex_;
-  std::unordered_map<uint64_t, Manifests::Place>
-      listed_;  ///< By earlier runs; by the hashes of their keys
-  std::map<std::filesystem::path, Json> skipped_;
-  mutable Writeback writeback_;  ///< Of loose files
+  std::optional<SkippedList> skipped_;
+  std::atomic<bool> has_doubled_entries_ = false;
+  Writeback writeback_;  ///< Of loose files
 };
-
-/// Writes an export's indexes, for all that any shard has listed so far.
-void write_indexes(const std::filesystem::path& folder);
 
 }  // namespace shadekiln

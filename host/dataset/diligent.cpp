@@ -35,6 +35,34 @@ std::string normals_as_mat(std::span<const Vec3f> normals, const Vec2i& size) {
                               element(kInt8, "Normal_gt") + element(kDouble, bytes_of(by_columns)));
 }
 
+/// One number to a line, by rows, and no line break after the last: CNN-PS reads no other form.
+std::string normals_as_text(std::span<const Vec3f> normals) {
+  std::string text;
+  for (const Vec3f& n : normals)
+    fmt::format_to(std::back_inserter(text), "{:.6g}\n{:.6g}\n{:.6g}\n", n.x, n.y, n.z);
+  text.pop_back();
+  return text;
+}
+
+/// The radiance that an image stores as white: a power of two. Many readers keep only 8 bits, so a
+/// small highlight clips, as in a photograph, and does not darken all the rest. `matte` is the most
+/// that a Lambert surface could give, and never clips.
+double white_level(std::span<const Rgbf> radiance, double matte) {
+  constexpr size_t kLitPixelsPerClipped = 20;
+  constexpr double kDimmest = 0x1p-40;
+  std::vector<float> lit;
+  for (const Rgbf& pixel : radiance) {
+    if (max_component(pixel) > 0) lit.push_back(max_component(pixel));
+  }
+  if (lit.empty()) return 1;
+  const auto last_unclipped = lit.begin() + std::ssize(lit) / ptrdiff_t{kLitPixelsPerClipped};
+  std::ranges::nth_element(lit, last_unclipped, std::greater());
+  const double brightest = std::ranges::max(lit);
+  const double level = max<double>(*last_unclipped, min(matte, max(brightest, 1.0)));
+  // Rounding must not double it.
+  return std::exp2(std::ceil(std::log2(max(level, kDimmest)) - 1e-6));
+}
+
 class DiligentLayout final : public Layout {
  public:
   void adapt(Job& job) const override {
@@ -93,11 +121,33 @@ class DiligentLayout final : public Layout {
                      as_png(Output::kNormalCamera, FileType::kPng16)});
     files.push_back({"normal_gt_mat", folder + "Normal_gt.mat",
                      normals_as_mat(frame.pixels<Vec3f>(Output::kNormalCamera), frame.size())});
+    files.push_back({"normal_gt_txt", folder + "normal.txt",
+                     normals_as_text(frame.pixels<Vec3f>(Output::kNormalCamera))});
     return files;
   }
 
+  [[nodiscard]] std::vector<std::string> index_names(const Json& /*description*/) const override {
+    return {"filenames.txt", "light_directions.txt", "light_intensities.txt", "names.txt",
+            "objects.txt"};
+  }
+
+  /// The number of its light, which some readers take for its line in the lists.
+  [[nodiscard]] uint64_t rank_of(const Json& entry) const override {
+    return std::strtoull(IndexRequest::local_path(entry, "image").c_str(), nullptr, 10);
+  }
+
+  /// PS-FCN reads filenames.txt here, and SDPS-Net names.txt.
+  void make_top_indexes(const std::vector<std::string>& folders,
+                        const IndexRequest& request) const override {
+    if (request.is_version_1()) return;
+    std::string objects;
+    for (const std::string& folder : folders) objects += folder.substr(0, folder.size() - 1) + "\n";
+    request.write("objects.txt", objects);
+    for (const char* file : {"filenames.txt", "names.txt"})
+      request.write(file, image_names(request));
+  }
+
   void make_indexes(const IndexRequest& request) const override {
-    std::string names;
     std::string directions;
     std::string intensities;
     const auto line = [](const Json& v) {
@@ -105,30 +155,35 @@ class DiligentLayout final : public Layout {
                          v.at(2).get<double>());
     };
     for (const Json& entry : request.entries) {
-      names += IndexRequest::local_path(entry, "image") + "\n";
       directions += line(entry.at("light").at("direction"));
       intensities += line(entry.at("light").at("intensity"));
     }
-    request.write("filenames.txt", names);
+    request.write("filenames.txt", image_names(request));
     request.write("light_directions.txt", directions);
     request.write("light_intensities.txt", intensities);
   }
 
  private:
-  /// An image that would clip is dimmed by a power of two, and so is its light's intensity. On a
-  /// Lambert surface a pixel over its intensity is then albedo × n·l.
+  static std::string image_names(const IndexRequest& request) {
+    std::string names;
+    for (const Json& entry : request.entries)
+      names += IndexRequest::local_path(entry, "image") + "\n";
+    return names;
+  }
+
+  /// The light's intensity is scaled as the image is. On a Lambert surface a pixel over its
+  /// intensity is then albedo × n·l.
   static std::string linear_image(const FinishedFrame& frame, Json& entry) {
-    const auto radiance = frame.pixels<float>(Output::kRadiance);
-    const double scale =
-        std::exp2(std::ceil(std::log2(max<double>(std::ranges::max(radiance), 1))));
+    const Vec3d matte = frame.scene().lights.front().spec.power / kPi;
+    const double scale = white_level(frame.pixels<Rgbf>(Output::kRadiance), max_component(matte));
     std::vector<uint16_t> values;
-    for (const float value : radiance)
-      values.push_back(static_cast<uint16_t>(std::lround(value / scale * UINT16_MAX)));
+    for (const float value : frame.pixels<float>(Output::kRadiance))
+      values.push_back(static_cast<uint16_t>(std::lround(min(value / scale, 1.0) * UINT16_MAX)));
 
     const Camera& camera = frame.frame().camera;
     const Light light = place_light(frame.scene().lights.front(), camera, Vec3d(0));
     const Vec3d direction = Vec3d(light.place) * camera.axes * Vec3d(1, -1, -1);
-    const Vec3d intensity = frame.scene().lights.front().spec.power / (kPi * scale);
+    const Vec3d intensity = matte / scale;
     entry["scales"]["image"] = scale / UINT16_MAX;
     entry["light"] = {{"direction", {direction.x, direction.y, direction.z}},
                       {"intensity", {intensity.x, intensity.y, intensity.z}}};

@@ -2,15 +2,20 @@
 
 #include <set>
 
-#include "host/base/files.h"
+#include "host/dataset/transaction.h"
 
 namespace shadekiln {
 
 FrameList::FrameList(const std::filesystem::path& folder, const std::optional<std::string>& split)
     : reader_(std::filesystem::absolute(folder)) {
+  if (Transaction::is_pending(folder))
+    throw InputError(
+        "{} was left in the middle of a change; render its job again, or run "
+        "`shadekiln check --repair`",
+        folder.string());
   std::set<std::string> splits;
   reader_.manifests().for_each([&](const Json& entry, Manifests::Place place) {
-    if (entry.contains("split")) splits.insert(entry["split"]);
+    if (entry.contains("split")) splits.insert(entry["split"].get<std::string>());
     if (!split || entry.value("split", "") == *split)
       places_.emplace_back(entry.at("index"), place);
   });
@@ -26,12 +31,7 @@ Json FrameList::entry(size_t position) const {
 }
 
 std::string FrameList::read(const Json& entry, const std::string& name) const {
-  std::string bytes = reader_.read(entry, name);
-  if (entry.contains("xxh3") && checksum_of(bytes) != entry["xxh3"].value(name, ""))
-    throw InputError("{}: the {} of frame {} is cut short or altered",
-                     reader_.container_of(entry, name).string(), name,
-                     entry["key"].get<std::string>());
-  return bytes;
+  return reader_.read_checked(entry, name);
 }
 
 }  // namespace shadekiln

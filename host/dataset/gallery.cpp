@@ -1,6 +1,7 @@
 #include "host/dataset/gallery.h"
 
 #include "host/base/base64.h"
+#include "host/dataset/skipped_list.h"
 
 namespace shadekiln {
 namespace {
@@ -81,11 +82,8 @@ std::string make_gallery(DatasetReader& dataset, const std::filesystem::path& pa
   html += "</main>\n";
 
   std::string skipped;
-  for (const ShardFiles& shard : ShardFiles::all_in(dataset.folder())) {
-    read_json_lines(shard.skipped(), "reason", [&](const Json& entry, uint64_t /*offset*/) {
-      skipped += "<li>" + as_html(entry["reason"].get<std::string>()) + "</li>\n";
-    });
-  }
+  for (const auto& [path, asset] : read_skipped(dataset.folder()))
+    skipped += "<li>" + as_html(asset.reason) + "</li>\n";
   return skipped.empty() ? html : html + "<h2>Skipped assets</h2>\n<ul>\n" + skipped + "</ul>\n";
 }
 

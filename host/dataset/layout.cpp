@@ -4,10 +4,29 @@
 
 namespace shadekiln {
 
+namespace {
+
+class WebDatasetLayout final : public Layout {
+ public:
+  [[nodiscard]] std::string caution(const Job& job) const override {
+    const auto wide = std::ranges::find(job.outputs(), FileType::kPng16, &OutputSpec::type);
+    if (wide == job.outputs().end()) return "";
+    return fmt::format(
+        "WebDataset's decoders \"pil\" and \"rgb\" cut every PNG to 8 bits; decode {} yourself, "
+        "or write it as another type, such as npy",
+        wide->name());
+  }
+};
+
+}  // namespace
+
 std::unique_ptr<Layout> Layout::named(std::string_view name) {
   const auto plain = [] { return std::make_unique<Layout>(); };
+  const auto tars = []() -> std::unique_ptr<Layout> {
+    return std::make_unique<WebDatasetLayout>();
+  };
   const std::array<std::unique_ptr<Layout> (*)(), kLayoutNames.size()> makers{
-      plain, plain, nerf_layout, nerfstudio_layout, colmap_layout, diligent_layout, coco_layout};
+      plain, tars, nerf_layout, nerfstudio_layout, colmap_layout, diligent_layout, coco_layout};
   return makers[index_of_name("format", name, names_in(kLayoutNames))]();
 }
 
@@ -51,6 +70,16 @@ void Layout::require_image(Job& job, Output output) {
 std::string IndexRequest::local_path(const Json& entry, const char* name) {
   return entry.at("files").at(name).get<std::string>().substr(
       entry.at("folder").get<std::string>().size());
+}
+
+std::vector<std::string> split_names(const Json& description) {
+  std::vector<std::string> names;
+  const Json& job = description.at("job");
+  if (!job.contains("split")) return names;
+  for (const auto& part : job["split"].items()) {
+    if (part.value() != 0) names.push_back(part.key());
+  }
+  return names;
 }
 
 Json camera_as_json(const Camera& camera) {

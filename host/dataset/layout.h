@@ -15,6 +15,8 @@ struct FinishedFrame {
   const Lane& lane;
   size_t index;
   std::string prefix;  ///< Of its key
+  /// The classes that a dataset has settled for its files, by their names in the job
+  const std::map<std::string, std::string>* category_of = nullptr;
 
   [[nodiscard]] const BatchFrame& frame() const { return lane.batch().frames[index]; }
   [[nodiscard]] const Scene& scene() const { return lane.batch().scene_of(frame()); }
@@ -36,11 +38,14 @@ struct FrameFile {
 
 /// The frames of one folder, in order, and the means to read their files and write its indexes.
 struct IndexRequest {
+  const Json& description;
   std::vector<Json> entries;
   std::function<std::string(const Json& entry, const char* name)> read;
   /// `name` is from that folder.
   std::function<void(const std::string& name, const std::string& bytes)> write;
 
+  /// Such a dataset is checked against the indexes that its version had.
+  [[nodiscard]] bool is_version_1() const { return description.at("format_version") == 1; }
   /// One of an entry's files, from that folder.
   static std::string local_path(const Json& entry, const char* name);
 };
@@ -56,6 +61,9 @@ class Layout {
   /// Adds the outputs that it needs. Throws InputError if it cannot hold the job.
   virtual void adapt(Job& /*job*/) const {}
 
+  /// What its usual readers would get wrong in a job that it can hold, or nothing.
+  [[nodiscard]] virtual std::string caution(const Job& /*job*/) const { return ""; }
+
   /// Whether `make_files` reads an output's pixels, beyond making its own file.
   [[nodiscard]] virtual bool reads(Output /*output*/) const { return false; }
 
@@ -65,6 +73,15 @@ class Layout {
 
   /// They must follow from the request alone, so that `check` can make them again.
   virtual void make_indexes(const IndexRequest& /*request*/) const {}
+  /// Those at the top of a dataset. `folders` have the most frames; the request has the first's.
+  virtual void make_top_indexes(const std::vector<std::string>& /*folders*/,
+                                const IndexRequest& /*request*/) const {}
+  /// Every index that a folder, or the top, may have.
+  [[nodiscard]] virtual std::vector<std::string> index_names(const Json& /*description*/) const {
+    return {};
+  }
+  /// Where a frame comes in its folder's indexes.
+  [[nodiscard]] virtual uint64_t rank_of(const Json& entry) const { return entry.at("index"); }
 
  protected:
   /// One for each of the job's outputs. `stem_of` gives a path without its extension.
@@ -83,6 +100,9 @@ std::unique_ptr<Layout> nerfstudio_layout();
 std::unique_ptr<Layout> colmap_layout();
 std::unique_ptr<Layout> diligent_layout();
 std::unique_ptr<Layout> coco_layout();
+
+/// The names of a dataset's splits that have a share.
+std::vector<std::string> split_names(const Json& description);
 
 /// As the manifest has it.
 Json camera_as_json(const Camera& camera);

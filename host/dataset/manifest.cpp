@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include "host/base/files.h"
+
 namespace shadekiln {
 
 std::string shard_suffix(const Shard& shard) {
@@ -27,75 +29,81 @@ std::vector<ShardFiles> ShardFiles::all_in(const std::filesystem::path& folder) 
   return shards;
 }
 
-uint64_t read_json_lines(const std::filesystem::path& file, const char* required,
-                         const std::function<void(const Json&, uint64_t)>& visit) {
+bool is_running(const ShardFiles& shard) {
+  return exists(shard.manifest()) &&
+         !OutputFile(shard.manifest(), OutputFile::Mode::kAppend).try_lock();
+}
+
+RunningShards running_shards(const std::filesystem::path& folder) {
+  RunningShards running;
+  for (const ShardFiles& shard : ShardFiles::all_in(folder)) {
+    if (is_running(shard)) running.insert(shard.suffix);
+  }
+  return running;
+}
+
+std::filesystem::path inside(const std::filesystem::path& folder, const std::string& relative) {
+  const std::filesystem::path path(relative);
+  if (path.is_absolute() || std::ranges::count(path, "..") > 0)
+    throw InputError("the manifest names {}, which is outside the dataset", relative);
+  return folder / path;
+}
+
+void cut_torn_line(const std::filesystem::path& file) {
+  if (!exists(file)) return;
+  const std::string text = read_file(file);
+  if (!text.ends_with('\n')) resize_file(file, text.rfind('\n') + 1);
+}
+
+size_t read_json_lines(const std::filesystem::path& file,
+                       const std::function<void(const Json&, uint64_t)>& visit) {
   std::ifstream stream(file);
   uint64_t offset = 0;
   size_t number = 1;
+  size_t first_damaged = 0;
   for (std::string line; std::getline(stream, line) && !stream.eof();
        offset += line.size() + 1, ++number) {
-    const Json entry = Json::parse(line, nullptr, false);
-    const auto damaged = [&] {
-      return InputError("{}:{}: this is not a whole entry", file.string(), number);
-    };
-    if (!entry.contains(required) || !entry[required].is_string()) throw damaged();
     try {
-      visit(entry, offset);
+      visit(parse_json_or_null(line), offset);
     } catch (const Json::exception&) {
-      throw damaged();
+      if (first_damaged == 0) first_damaged = number;
     }
   }
-  return offset;
-}
-
-size_t Manifests::add(const ShardFiles& shard) {
-  const size_t position =
-      std::ranges::find(shards_, shard.suffix, &ShardFiles::suffix) - shards_.begin();
-  if (position == shards_.size()) shards_.push_back(shard);
-  open_shard_ = SIZE_MAX;
-  return position;
+  return first_damaged;
 }
 
 void Manifests::for_each(const Visit& visit) const {
-  for (size_t shard = 0; shard < shards_.size(); ++shard) for_each_in(shard, visit);
-}
-
-void Manifests::for_each_in(size_t shard, const Visit& visit) const {
-  read_json_lines(shards_[shard].manifest(), "key",
-                  [&](const Json& entry, uint64_t offset) { visit(entry, {shard, offset}); });
+  for (size_t shard = 0; shard < shards_.size(); ++shard) {
+    const std::filesystem::path file = shards_[shard].manifest();
+    const size_t damaged = read_json_lines(file, [&](const Json& entry, uint64_t offset) {
+      (void)entry.at("key").get_ref<const std::string&>();
+      visit(entry, {shard, offset});
+    });
+    if (damaged > 0)
+      throw InputError("{}:{}: this is not a whole entry; rendering the job again mends that",
+                       file.string(), damaged);
+  }
 }
 
 Json Manifests::reopen_at(Place place) const {
-  const std::filesystem::path file = shards_[place.shard].manifest();
-  std::string line;
-  std::getline(std::ifstream(file).seekg(static_cast<std::streamoff>(place.offset)), line);
-  Json entry = Json::parse(line, nullptr, false);
-  if (!entry.contains("key")) throw InputError("{} has changed since it was opened", file.string());
-  return entry;
+  std::ifstream stream(shards_[place.shard].manifest());
+  return read_entry(stream, place);
 }
 
-std::string Manifests::line_at(Place place) {
+Json Manifests::at(Place place) {
   if (std::exchange(open_shard_, place.shard) != place.shard)
     stream_ = std::ifstream(shards_[place.shard].manifest());
-  std::string line;
-  std::getline(stream_.seekg(static_cast<std::streamoff>(place.offset)), line);
-  return line;
+  return read_entry(stream_, place);
 }
 
-Json Manifests::at(Place place) { return Json::parse(line_at(place)); }
-
-void Manifests::set_checksum(Place place, const std::string& name, const std::string& checksum) {
-  const std::string line = line_at(place);
-  const Json entry = Json::parse(line);
-  if (!entry.contains("xxh3")) return;
-  const std::string old = entry["xxh3"].value(name, checksum);
-  if (old == checksum || old.size() != checksum.size()) return;
-  const size_t at = line.find(old, line.find(to_text(name), line.rfind("\"xxh3\"")));
-  const std::filesystem::path file = shards_[place.shard].manifest();
-  std::fstream stream(file);
-  stream.seekp(static_cast<std::streamoff>(place.offset + at)) << checksum << std::flush;
-  if (!stream)
-    throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
+Json Manifests::read_entry(std::ifstream& stream, Place place) const {
+  std::string line;
+  std::getline(stream.seekg(static_cast<std::streamoff>(place.offset)), line);
+  Json entry = parse_json_or_null(line);
+  if (!entry.contains("key"))
+    throw InputError("{} has changed since it was opened",
+                     shards_[place.shard].manifest().string());
+  return entry;
 }
 
 }  // namespace shadekiln

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fstream>
+#include <set>
 
 #include "host/base/json.h"
 #include "host/job/selection.h"
@@ -21,6 +22,9 @@ struct ShardFiles {
   [[nodiscard]] std::filesystem::path skipped() const {
     return folder / ("skipped" + suffix + ".jsonl");
   }
+  [[nodiscard]] std::filesystem::path fingerprints() const {
+    return folder / ("fingerprints" + suffix + ".jsonl");
+  }
   /// Whether it and the other are shares of one division of the job.
   [[nodiscard]] bool goes_with(const ShardFiles& other) const;
 
@@ -28,11 +32,25 @@ struct ShardFiles {
   static std::vector<ShardFiles> all_in(const std::filesystem::path& folder);
 };
 
+/// The suffixes of the shards that other processes are writing.
+using RunningShards = std::set<std::string>;
+
+/// A shard runs while its manifest is locked. Only a holder of the dataset's lock may ask.
+bool is_running(const ShardFiles& shard);
+RunningShards running_shards(const std::filesystem::path& folder);
+
+/// A path that a dataset's own files give. Throws InputError if it leads outside the folder.
+std::filesystem::path inside(const std::filesystem::path& folder, const std::string& relative);
+
+/// Removes a last line that has no end, so that it does not run into the next. The file may be
+/// absent.
+void cut_torn_line(const std::filesystem::path& file);
+
 /// Calls `visit(entry, offset)` for each line. A last one that has no end is still being written,
-/// or never was; the size without it is returned. Throws InputError for a line that lacks
-/// `required`.
-uint64_t read_json_lines(const std::filesystem::path& file, const char* required,
-                         const std::function<void(const Json&, uint64_t)>& visit);
+/// or never was. Returns the number of the first line that is not JSON, or on which `visit` throws
+/// Json::exception; or 0.
+size_t read_json_lines(const std::filesystem::path& file,
+                       const std::function<void(const Json&, uint64_t)>& visit);
 
 /// Every manifest of a dataset. Entries stay on the disk, so millions take little memory.
 class Manifests {
@@ -46,21 +64,15 @@ class Manifests {
 
   using Visit = std::function<void(const Json&, Place)>;
 
-  /// Returns its position, which it may have already.
-  size_t add(const ShardFiles& shard);
-
+  /// Throws InputError at a line that is damaged.
   void for_each(const Visit& visit) const;
-  void for_each_in(size_t shard, const Visit& visit) const;
   /// Slower than `at`, but for any thread, and for a forked process.
   [[nodiscard]] Json reopen_at(Place place) const;
   /// Not for several threads at once.
   Json at(Place place);
 
-  /// Overwrites the checksum of one of an entry's files where it stands.
-  void set_checksum(Place place, const std::string& name, const std::string& checksum);
-
  private:
-  std::string line_at(Place place);
+  Json read_entry(std::ifstream& stream, Place place) const;
 
   std::vector<ShardFiles> shards_;
   std::ifstream stream_;

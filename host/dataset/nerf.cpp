@@ -1,5 +1,5 @@
 // The transforms files of NeRF's synthetic scenes, and of nerfstudio.
-#include "host/dataset/multi_view.h"
+#include "host/dataset/surface_points.h"
 
 namespace shadekiln {
 namespace {
@@ -47,17 +47,21 @@ class NerfLayout final : public MultiViewLayout {
     return MultiViewLayout::make_files(frame, entry);
   }
 
+  [[nodiscard]] std::vector<std::string> index_names(const Json& /*description*/) const override {
+    return {"transforms_train.json", "transforms_val.json", "transforms_test.json"};
+  }
+
   void make_indexes(const IndexRequest& request) const override {
     const Json& first = request.entries.front();
     const double angle = 2 * std::atan(first.at("width").get<double>() / 2 /
                                        camera_from_json(first.at("camera")).lens.focal.x);
-    for (const std::string split : {"train", "val", "test"}) {
+    Splits splits = views_by_split(request);
+    for (const std::string split : kUsualSplits) {
       Json frames = Json::array();
-      for (const Json& entry : request.entries) {
-        const std::string file = IndexRequest::local_path(entry, "rgb");
-        if (entry.at("split") == split)
-          frames.push_back({{"file_path", "./" + file.substr(0, file.rfind('.'))},
-                            {"transform_matrix", opengl_pose(entry)}});
+      for (const Json* entry : splits[split]) {
+        const std::string file = IndexRequest::local_path(*entry, "rgb");
+        frames.push_back({{"file_path", "./" + file.substr(0, file.rfind('.'))},
+                          {"transform_matrix", opengl_pose(*entry)}});
       }
       request.write("transforms_" + split + ".json",
                     to_text({{"camera_angle_x", angle}, {"frames", frames}}, 2) + "\n");
@@ -70,8 +74,8 @@ class NerfLayout final : public MultiViewLayout {
     const Lens& lens = camera.lens;
     if (scene.cameras.asset_cameras > 0 && scene.cameras.size() > 1)
       refuse("an asset's camera beside others, since all views share one lens");
-    if (lens.center != Vec2d(scene.image.size) / 2.0)
-      refuse("a principal point that is off the centre; nerfstudio and colmap can");
+    if (!is_centered(camera, scene))
+      refuse("a principal point that is off the centre; nerfstudio can");
     if (lens.focal.x != lens.focal.y)
       refuse("pixels that are not square; nerfstudio and colmap can");
     if (scene.cameras.asset_cameras == 0 && lens.focal != scene.cameras.at(0).lens.focal)
@@ -79,16 +83,20 @@ class NerfLayout final : public MultiViewLayout {
   }
 };
 
-class NerfstudioLayout final : public MultiViewLayout {
+class NerfstudioLayout final : public LayoutWithPoints {
  public:
-  NerfstudioLayout() : MultiViewLayout("nerfstudio") {}
+  NerfstudioLayout() : LayoutWithPoints("nerfstudio") {}
 
   void adapt(Job& job) const override {
     require_usual_splits(job, "nerfstudio");
-    MultiViewLayout::adapt(job);
     // Millimetres, with a scene unit as a metre.
     if (std::ranges::count(job.outputs(), Output::kDepth, &OutputSpec::output) > 0)
       job.set_output({Output::kDepth, FileType::kPng16, 0.001});
+    LayoutWithPoints::adapt(job);
+  }
+
+  [[nodiscard]] std::vector<std::string> index_names(const Json& /*description*/) const override {
+    return {"transforms.json", "points.ply"};
   }
 
   void make_indexes(const IndexRequest& request) const override {
@@ -109,11 +117,42 @@ class NerfstudioLayout final : public MultiViewLayout {
       if (entry.at("files").contains("depth"))
         frame["depth_file_path"] = IndexRequest::local_path(entry, "depth");
       if (!one_lens) frame.update(lens_of(entry));
-      if (entry.contains("split"))
-        index[entry["split"].get<std::string>() + "_filenames"].push_back(frame["file_path"]);
+      // The splits' lists are filled in below; they come in the order of their first frames.
+      if (entry.contains("split")) index[entry["split"].get<std::string>() + "_filenames"];
       index["frames"].push_back(frame);
     }
+    for (const auto& [split, entries] : views_by_split(request)) {
+      Json& files = index[split + "_filenames"] = Json::array();
+      for (const Json* entry : entries) files.push_back(IndexRequest::local_path(*entry, "rgb"));
+    }
+    if (const std::string cloud = point_cloud(request); !cloud.empty()) {
+      index["ply_file_path"] = "points.ply";
+      request.write("points.ply", cloud);
+    }
     request.write("transforms.json", to_text(index, 2) + "\n");
+  }
+
+ private:
+  /// A binary PLY file of the training views' points. Empty if they have none.
+  static std::string point_cloud(const IndexRequest& request) {
+    std::string rows;
+    size_t count = 0;
+    for (const Json& entry : request.entries) {
+      if (entry.value("split", "train") != "train") continue;
+      for (const SurfacePoint& point : points_of(entry, request)) {
+        const Vec3f position = point.position;
+        const Vec3<uint8_t> color = point.color;
+        rows.append(reinterpret_cast<const char*>(&position), sizeof(position));
+        rows.append(reinterpret_cast<const char*>(&color), sizeof(color));
+        ++count;
+      }
+    }
+    if (count == 0) return "";
+    return fmt::format(
+        "ply\nformat binary_little_endian 1.0\nelement vertex {}\n"
+        "property float x\nproperty float y\nproperty float z\n"
+        "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n{}",
+        count, rows);
   }
 };
 

@@ -1,156 +1,102 @@
 #include "host/dataset/tar_shards.h"
 
-#include <archive.h>
-#include <archive_entry.h>
+#include "host/base/text.h"
 
 namespace shadekiln {
 namespace {
 
-constexpr uint64_t kTarBlock = 512;
-constexpr uint64_t kTarEnding = 2 * kTarBlock;
 constexpr uint64_t kMaxTarBytes = 1'000'000'000;
 constexpr uint64_t kMaxTarSamples = 10'000;
 
-/// Where a frame's last file ends, with its padding.
-uint64_t end_of_sample(const Json& entry) {
-  uint64_t end = 0;
-  for (const Json& extent : entry.at("extents"))
-    end = max(end, extent.at(0).get<uint64_t>() + extent.at(1).get<uint64_t>());
-  return divide_rounding_up(end, kTarBlock) * kTarBlock;
-}
-
 }  // namespace
 
-TarSample TarSample::of(std::vector<FrameFile> files) {
-  std::string framing;  // The headers and padding since the last file's bytes
-  std::string* destination = &framing;
-  const std::unique_ptr<archive, int (*)(archive*)> tar(archive_write_new(), archive_write_free);
-  const auto check = [&](la_ssize_t status) {
-    if (status < 0)
-      throw std::runtime_error(
-          fmt::format("cannot make a tar file: {}", archive_error_string(tar.get())));
-  };
-  const auto append = [](archive* /*tar*/, void* where, const void* data, size_t size) {
-    if (std::string* bytes = *static_cast<std::string**>(where))
-      bytes->append(static_cast<const char*>(data), size);
-    return static_cast<la_ssize_t>(size);
-  };
-  check(archive_write_set_format_pax_restricted(tar.get()));
-  check(archive_write_set_bytes_per_block(tar.get(), 0));
-  check(archive_write_open(tar.get(), static_cast<void*>(&destination), nullptr, append, nullptr));
-
-  TarSample sample;
-  const auto add = [&](FileBytes piece) {
-    sample.size += view_of(piece).size();
-    sample.pieces.push_back(std::move(piece));
-  };
-  for (FrameFile& file : files) {
-    const std::string_view bytes = view_of(file.bytes);
-    const std::unique_ptr<archive_entry, void (*)(archive_entry*)> header(archive_entry_new(),
-                                                                          archive_entry_free);
-    archive_entry_set_pathname(header.get(), file.path.c_str());
-    archive_entry_set_mode(header.get(), AE_IFREG | 0644);
-    archive_entry_set_size(header.get(), std::ssize(bytes));
-    check(archive_write_header(tar.get(), header.get()));
-    add(std::exchange(framing, ""));
-    sample.extents.push_back({file.name, sample.size, bytes.size()});
-    destination = nullptr;
-    check(archive_write_data(tar.get(), bytes.data(), bytes.size()));
-    destination = &framing;
-    add(std::move(file.bytes));
-  }
-  check(archive_write_close(tar.get()));
-  add(framing.substr(0, framing.size() - kTarEnding));
-  return sample;
+std::string TarName::text() const {
+  return fmt::format("frames{}{}{}-{:06}.tar", split.empty() ? "" : "-", split, suffix, number);
 }
 
-std::string TarShards::name_of(uint64_t number) const {
-  return fmt::format("frames{}-{:06}.tar", shard_.suffix, number);
-}
-
-TarShards::TarShards(ShardFiles shard) : shard_(std::move(shard)) {
-  struct Contents {
-    uint64_t on_disk;
-    uint64_t listed = 0;
-    uint64_t samples = 0;
-  };
-  std::map<std::string, Contents> tars;
-  const auto is_there = [&](const Json& entry) {
-    const std::string name = entry.at("tar");
-    if (!tars.contains(name))
-      tars[name] = {exists(shard_.folder / name) ? file_size(shard_.folder / name) : 0};
-    return end_of_sample(entry) <= tars[name].on_disk;
-  };
-  bool lost_any = false;
-  read_json_lines(shard_.manifest(), "tar", [&](const Json& entry, uint64_t /*offset*/) {
-    lost_any = !is_there(entry) || lost_any;
-    Contents& tar = tars[entry["tar"]];
-    if (is_there(entry))
-      tar = {tar.on_disk, max(tar.listed, end_of_sample(entry)), tar.samples + 1};
-  });
-  if (lost_any) {
-    std::string kept;
-    read_json_lines(shard_.manifest(), "tar", [&](const Json& entry, uint64_t /*offset*/) {
-      kept += is_there(entry) ? to_text(entry) + "\n" : "";
-    });
-    replace_file(shard_.manifest(), kept);
-  }
-
-  // A stopped run can have begun files after the last one that it listed.
-  constexpr uint64_t kMaxTars = 1'000'000;
-  for (uint64_t number = 0;
-       number < kMaxTars && (!tars.empty() || exists(shard_.folder / name_of(number))); ++number) {
-    const auto found = tars.extract(name_of(number));
-    const std::filesystem::path file = shard_.folder / name_of(number);
-    if (!found || found.mapped().samples == 0) {
-      remove(file);
-      continue;
+std::optional<TarName> TarName::parse(const std::string& name,
+                                      const std::vector<std::string>& splits) {
+  // Its numbers are counted from the end, since a split's name can hold any.
+  std::vector<uint64_t> numbers;
+  const std::string stem = std::filesystem::path(name).stem();
+  for (std::string_view rest = stem; rest.rfind('-') != std::string_view::npos;
+       rest = rest.substr(0, rest.rfind('-')))
+    numbers.push_back(parse_integer(rest.substr(rest.rfind('-') + 1)).value_or(0));
+  numbers.resize(4);
+  for (const std::string& suffix : {shard_suffix({numbers[3], numbers[1]}), std::string()}) {
+    for (size_t i = 0; i <= splits.size(); ++i) {
+      const TarName found{i < splits.size() ? splits[i] : "", suffix, numbers[0]};
+      if (found.text() == name) return found;
     }
-    number_ = number;
-    size_ = found.mapped().listed;
-    samples_ = found.mapped().samples;
-    std::string ending(kTarEnding + 1, '\1');
-    std::ifstream(file)
-        .seekg(static_cast<std::streamoff>(size_))
-        .read(ending.data(), std::ssize(ending));
-    if (ending == std::string(kTarEnding, '\0') + '\1') continue;
-    resize_file(file, size_);
-    resize_file(file, size_ + kTarEnding);
+  }
+  return std::nullopt;
+}
+
+std::map<std::string, TarName> TarName::all_in(const std::filesystem::path& folder,
+                                               const std::vector<std::string>& splits) {
+  std::map<std::string, TarName> tars;
+  std::error_code missing;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
+    const std::string name = entry.path().filename();
+    if (!name.ends_with(".tar")) continue;
+    if (const std::optional<TarName> tar = parse(name, splits)) tars.emplace(name, *tar);
+  }
+  return tars;
+}
+
+TarShards::TarShards(ShardFiles shard, const Listing& listing,
+                     const std::vector<std::string>& splits)
+    : shard_(std::move(shard)) {
+  std::vector<std::optional<TarName>> names;
+  for (const std::string& tar : listing.tars) names.push_back(TarName::parse(tar, splits));
+  for (const ListedFrame& frame : listing.frames) {
+    if (frame.tar == ListedFrame::kLoose) continue;
+    const std::optional<TarName>& name = names[frame.tar];
+    if (!name || name->suffix != shard_.suffix) continue;
+    Series& series = series_[name->split];
+    if (name->number > series.number) series = {name->number};
+    if (name->number < series.number) continue;
+    series.size = max(series.size, frame.tar_end);
+    ++series.samples;
   }
 }
 
-void TarShards::append(const TarSample& sample, std::string& entry) {
-  if (samples_ > 0 && (samples_ >= kMaxTarSamples || size_ + sample.size > kMaxTarBytes)) {
-    close();
-    ++number_;
-    size_ = samples_ = 0;
+void TarShards::append(const std::string& split, const TarSample& sample, std::string& entry) {
+  Series& series = series_[split];
+  if (series.samples > 0 &&
+      (series.samples >= kMaxTarSamples || series.size + sample.size > kMaxTarBytes)) {
+    series.close();
+    series = {series.number + 1};
   }
-  if (!file_) {
-    file_.emplace(shard_.folder / name_of(number_), OutputFile::Mode::kAppend);
-    resize_file(shard_.folder / name_of(number_), size_);
+  if (!series.file) {
+    series.name = TarName{split, shard_.suffix, series.number}.text();
+    series.file.emplace(shard_.folder / series.name, OutputFile::Mode::kAppend);
+    resize_file(shard_.folder / series.name, series.size);
   }
-  for (const FileBytes& piece : sample.pieces) unwritten_.push_back(view_of(piece));
-  entry.pop_back();
-  entry += fmt::format(R"(,"tar":"{}","extents":{{)", name_of(number_));
-  for (const TarSample::Extent& extent : sample.extents)
-    entry += fmt::format(R"("{}":[{},{}],)", extent.name, size_ + extent.offset, extent.size);
-  entry.back() = '}';
-  entry += '}';
-  size_ += sample.size;
-  ++samples_;
+  for (const FileBytes& piece : sample.pieces) series.unwritten.push_back(view_of(piece));
+  sample.add_place(series.name, series.size, entry);
+  series.size += sample.size;
+  ++series.samples;
 }
 
 void TarShards::flush() {
-  if (file_) file_->write(std::exchange(unwritten_, {}));
+  for (auto& [split, series] : series_) {
+    if (series.file && !series.unwritten.empty())
+      series.file->write(std::exchange(series.unwritten, {}));
+  }
 }
 
 void TarShards::close() {
-  if (!file_) return;
+  for (auto& [split, series] : series_) series.close();
+}
+
+void TarShards::Series::close() {
+  if (!file) return;
   const std::string ending(kTarEnding, '\0');
-  unwritten_.push_back(ending);
-  file_->write(std::exchange(unwritten_, {}));
-  file_->close();
-  file_.reset();
+  unwritten.push_back(ending);
+  file->write(std::exchange(unwritten, {}));
+  file->close();
+  file.reset();
 }
 
 }  // namespace shadekiln

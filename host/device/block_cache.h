@@ -1,9 +1,9 @@
 // Keeps blocks of memory that are slow to get, for use again.
 #pragma once
 
-#include <algorithm>
 #include <functional>
 #include <list>
+#include <map>
 #include <mutex>
 #include <unordered_map>
 
@@ -26,15 +26,9 @@ class BlockCache {
     const size_t generous = bytes + bytes / 4;
     {
       const std::scoped_lock lock(mutex_);
-      const auto found = std::ranges::find_if(idle_, [&](void* block) {
-        return sizes_[block] >= bytes && sizes_[block] <= 2 * generous;
-      });
-      if (found != idle_.end()) {
-        void* block = *found;
-        idle_bytes_ -= sizes_[block];
-        idle_.erase(found);
-        return block;
-      }
+      const auto found = idle_by_size_.lower_bound({bytes, nullptr});
+      if (found != idle_by_size_.end() && found->first.first <= 2 * generous)
+        return take_idle(found->first.second);
     }
     void* block = allocate_(generous);
     const std::scoped_lock lock(mutex_);
@@ -50,6 +44,7 @@ class BlockCache {
   void give_back(void* block) {
     const std::scoped_lock lock(mutex_);
     idle_.push_front(block);
+    idle_by_size_[{sizes_[block], block}] = idle_.begin();
     idle_bytes_ += sizes_[block];
     keep_at_most(most_idle_bytes_);
   }
@@ -61,10 +56,17 @@ class BlockCache {
   }
 
  private:
+  void* take_idle(void* block) {
+    idle_.erase(idle_by_size_.extract({sizes_[block], block}).mapped());
+    idle_bytes_ -= sizes_[block];
+    return block;
+  }
+
   void keep_at_most(size_t bytes) {
-    for (; idle_bytes_ > bytes; idle_.pop_back()) {
-      idle_bytes_ -= sizes_.extract(idle_.back()).mapped();
-      free_(idle_.back());
+    while (idle_bytes_ > bytes) {
+      void* block = take_idle(idle_.back());
+      sizes_.erase(block);
+      free_(block);
     }
   }
 
@@ -74,6 +76,7 @@ class BlockCache {
   std::mutex mutex_;
   std::unordered_map<void*, size_t> sizes_;
   std::list<void*> idle_;  ///< The most recently used comes first.
+  std::map<std::pair<size_t, void*>, std::list<void*>::iterator> idle_by_size_;
   size_t idle_bytes_ = 0;
 };
 

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
-#include <tbb/info.h>
 
 #include <chrono>
 #include <cstring>
 #include <new>
 
+#include "host/base/resources.h"
 #include "host/device/device.h"
 #include "kernels/exec/cpu_threads.h"
 
@@ -59,9 +59,7 @@ class CpuDevice final : public Device {
 
   [[nodiscard]] bool is_gpu() const override { return false; }
   [[nodiscard]] std::string id() const override { return "cpu"; }
-  [[nodiscard]] std::string name() const override {
-    return fmt::format("{} threads", tbb::info::default_concurrency());
-  }
+  [[nodiscard]] std::string name() const override { return fmt::format("{} threads", threads_); }
   void wait() override {}
 
  private:
@@ -78,6 +76,7 @@ class CpuDevice final : public Device {
   }
 
   uint32_t lane_shuffle_;
+  size_t threads_ = usable_resources().cores;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "host/base/error.h"
+#include "host/base/resources.h"
 #include "host/device/block_cache.h"
 #include "host/device/device.h"
 #include "kernels/exec/cuda_check.h"
@@ -139,18 +140,27 @@ void free_pinned(void* block) {
   std::free(block);
 }
 
-constexpr size_t kMostIdlePinned = size_t{2} << 30U;
+size_t most_idle_pinned() { return memory_budget(size_t{2} << 30U, 8); }
 
-/// Both kinds of memory are pooled: a plain cudaFree or cudaFreeHost waits for every queue.
+void* allocate_unpooled(size_t bytes) {
+  return allocated_by([&](void** to) { return cudaMalloc(to, bytes); });
+}
+
+void free_unpooled(void* block) { report(cudaFree(block), "cudaFree"); }
+
+/// Both kinds of memory are kept for use again: a plain cudaFree or cudaFreeHost waits for every
+/// queue. Some virtual GPUs have no memory pools, and there we keep the blocks ourselves.
 class CudaDevice final : public Device {
  public:
-  explicit CudaDevice(int index)
+  CudaDevice(int index, bool may_use_pools)
       : index_(index),
         pool_queue_(index, Pace::kUrgent),
-        pinned_(allocate_pinned, free_pinned, kMostIdlePinned) {
+        unpooled_(allocate_unpooled, free_unpooled, SIZE_MAX),
+        pinned_(allocate_pinned, free_pinned, most_idle_pinned()) {
     cudaDeviceProp properties{};
     SK_CUDA(cudaGetDeviceProperties(&properties, index));
     name_ = properties.name;
+    if (properties.memoryPoolsSupported == 0 || !may_use_pools) return;
     cudaMemPoolProps pool{};
     pool.allocType = cudaMemAllocationTypePinned;
     pool.location = {cudaMemLocationTypeDevice, index};
@@ -160,7 +170,9 @@ class CudaDevice final : public Device {
   }
   CudaDevice(const CudaDevice&) = delete;
   CudaDevice& operator=(const CudaDevice&) = delete;
-  ~CudaDevice() override { report(cudaMemPoolDestroy(pool_), "cudaMemPoolDestroy"); }
+  ~CudaDevice() override {
+    if (pool_ != nullptr) report(cudaMemPoolDestroy(pool_), "cudaMemPoolDestroy");
+  }
 
   [[nodiscard]] bool is_gpu() const override { return true; }
   [[nodiscard]] std::string id() const override { return fmt::format("cuda:{}", index_); }
@@ -173,12 +185,14 @@ class CudaDevice final : public Device {
   }
 
   void keep_idle_memory(size_t bytes) noexcept override {
+    pinned_.keep_idle(std::min(bytes, most_idle_pinned()));
+    unpooled_.keep_idle(bytes);
+    if (pool_ == nullptr) return;
     uint64_t threshold = bytes;
     report(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &threshold),
            "cudaMemPoolSetAttribute");
     // The pool gives memory back when a stream is waited for.
     report(cudaStreamSynchronize(pool_queue_.handle()), "cudaStreamSynchronize");
-    pinned_.keep_idle(std::min(bytes, kMostIdlePinned));
   }
 
  private:
@@ -189,6 +203,7 @@ class CudaDevice final : public Device {
   void* try_allocate(size_t bytes, Memory memory) override {
     cudaStream_t stream = pool_queue_.executor().stream;
     if (memory == Memory::kHost) return pinned_.take(bytes);
+    if (pool_ == nullptr) return unpooled_.take(bytes);
     void* data =
         allocated_by([&](void** to) { return cudaMallocFromPoolAsync(to, bytes, pool_, stream); });
     pool_queue_.wait();
@@ -198,6 +213,7 @@ class CudaDevice final : public Device {
   void deallocate(void* data, Memory memory) noexcept override {
     report(cudaSetDevice(index_), "cudaSetDevice");
     if (memory == Memory::kHost) pinned_.give_back(data);
+    else if (pool_ == nullptr) unpooled_.give_back(data);
     else report(cudaFreeAsync(data, pool_queue_.handle()), "cudaFreeAsync");
   }
 
@@ -205,20 +221,23 @@ class CudaDevice final : public Device {
   std::string name_;
   CudaQueue pool_queue_;
   cudaMemPool_t pool_ = nullptr;
+  BlockCache unpooled_;
   BlockCache pinned_;
 };
 
 }  // namespace
 
-std::unique_ptr<Device> open_gpu(int index) {
+std::unique_ptr<Device> open_gpu(int index, bool may_use_pools) {
   cudaError_t status = cudaSetDevice(index);
   if (status == cudaSuccess) status = probe_kernel_image();
   if (status != cudaSuccess) {
     (void)cudaGetLastError();
     throw InputError("no usable GPU at cuda:{}: {}", index, cudaGetErrorString(status));
   }
-  return std::make_unique<CudaDevice>(index);
+  return std::make_unique<CudaDevice>(index, may_use_pools);
 }
+
+bool build_lacks_cuda_for_gpu() { return false; }
 
 int count_gpus() {
   int count = 0;

@@ -1,18 +1,9 @@
 #include "host/device/device.h"
 
-#include <unistd.h>
-
+#include "host/base/resources.h"
 #include "host/base/text.h"
 
 namespace shadekiln {
-namespace {
-
-/// The system grants more than it has and kills the process later, so we keep our own limit.
-size_t host_memory_limit() {
-  return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 2;
-}
-
-}  // namespace
 
 std::atomic<size_t>& Device::bytes_in_use(Memory memory) {
   return is_gpu() && memory == Memory::kHost ? pinned_bytes_ : device_bytes_;
@@ -20,8 +11,9 @@ std::atomic<size_t>& Device::bytes_in_use(Memory memory) {
 
 void* Device::allocate(size_t bytes, Memory memory) {
   const bool pinned = is_gpu() && memory == Memory::kHost;
-  const size_t limit =
-      std::min(pinned ? SIZE_MAX : limit_, pinned || !is_gpu() ? host_memory_limit() : SIZE_MAX);
+  size_t limit = pinned ? SIZE_MAX : limit_;
+  // The system grants more than it has and kills the process later, so we keep our own limit.
+  if (pinned || !is_gpu()) limit = memory_budget(limit, 2);
   void* data = (bytes_in_use(memory) += bytes) <= limit ? try_allocate(bytes, memory) : nullptr;
   if (data == nullptr) {
     const size_t held = bytes_in_use(memory) -= bytes;
@@ -52,7 +44,7 @@ OpenedDevice open_device(std::string_view request) {
     return {open_gpu(0), ""};
   } catch (const InputError& error) {
     if (request != "auto") throw;
-    return {open_cpu(), error.what()};
+    return {open_cpu(), error.what(), build_lacks_cuda_for_gpu()};
   }
 }
 

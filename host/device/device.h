@@ -98,14 +98,22 @@ class Device {
 
 /// `lane_shuffle` is that of Executor.
 std::unique_ptr<Device> open_cpu(uint32_t lane_shuffle = 0);
-/// Throws InputError, with CUDA's reason, if that GPU cannot run our kernels.
-std::unique_ptr<Device> open_gpu(int index);
+/// Throws InputError, with CUDA's reason, if that GPU cannot run our kernels. CUDA's memory pools
+/// are used where the card has them and `may_use_pools` allows.
+std::unique_ptr<Device> open_gpu(int index, bool may_use_pools = true);
 /// At least 1. Throws InputError, with CUDA's reason, if there is none.
 int count_gpus();
+/// Whether this is a build without CUDA, on a machine with an NVIDIA GPU.
+bool build_lacks_cuda_for_gpu();
+inline constexpr const char* kRebuildAdvice =
+    "this machine has an NVIDIA GPU, but Shadekiln was built without CUDA, so it uses the CPU. "
+    "Install CUDA Toolkit 12.4 or later, and then build Shadekiln again; with pip, add "
+    "--force-reinstall --no-cache-dir";
 
 struct OpenedDevice {
   std::unique_ptr<Device> device;
-  std::string why_not_gpu;  ///< Set where `auto` chose the CPU.
+  std::string why_not_gpu;     ///< Set where `auto` chose the CPU.
+  bool needs_rebuild = false;  ///< As build_lacks_cuda_for_gpu, where `auto` chose the CPU
 };
 
 /// `request` is auto, cpu, cuda or cuda:N. Only auto falls back to the CPU.

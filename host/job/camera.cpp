@@ -48,13 +48,14 @@ Vec3d spiral_direction(uint32_t index, uint32_t count, double lowest_y, double h
 }
 
 void CameraSet::add(uint32_t count, std::function<Camera(uint32_t)> make) {
-  ends_.push_back(size() + count);
-  makers_.push_back(std::move(make));
+  const uint64_t first = size();
+  if (!entries_) entries_ = std::make_shared<std::vector<Entry>>();
+  entries_->push_back({first, first + count, std::move(make)});
 }
 
 Camera CameraSet::at(uint64_t view) const {
-  const size_t entry = std::ranges::upper_bound(ends_, view) - ends_.begin();
-  return makers_[entry](static_cast<uint32_t>(view - (entry == 0 ? 0 : ends_[entry - 1])));
+  const Entry& entry = *std::ranges::upper_bound(*entries_, view, {}, &Entry::end);
+  return entry.make(static_cast<uint32_t>(view - entry.first));
 }
 
 }  // namespace shadekiln

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -43,18 +44,24 @@ Vec3d spiral_direction(uint32_t index, uint32_t count, double lowest_y, double h
 /// At a height on the unit sphere, `turns` of a circle round from +z.
 Vec3d direction_at(double y, double turns);
 
-/// A variant's cameras. Each is made when asked for, so a million views take no memory.
+/// A variant's cameras. Each is made when asked for, so a million views take no memory. Copies
+/// share their entries, so all of them must be added first.
 class CameraSet {
  public:
   void add(uint32_t count, std::function<Camera(uint32_t)> make);
-  [[nodiscard]] uint64_t size() const { return ends_.empty() ? 0 : ends_.back(); }
+  [[nodiscard]] uint64_t size() const { return entries_ ? entries_->back().end : 0; }
   [[nodiscard]] Camera at(uint64_t view) const;
 
   uint32_t asset_cameras = 0;  ///< How many the objects' files must have.
 
  private:
-  std::vector<uint64_t> ends_;
-  std::vector<std::function<Camera(uint32_t)>> makers_;
+  struct Entry {
+    uint64_t first;
+    uint64_t end;
+    std::function<Camera(uint32_t)> make;
+  };
+
+  std::shared_ptr<std::vector<Entry>> entries_;
 };
 
 }  // namespace shadekiln

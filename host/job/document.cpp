@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
+#include <sstream>
 #include <unordered_set>
 
 #include "host/base/files.h"
@@ -30,11 +30,11 @@ std::string pasting_mistake(std::string_view text, int error_line) {
        {"```", "is a Markdown fence; delete it"},
        {"//", "is a comment, which must start with #"}}};
   const bool is_json = trim(text).starts_with('{');
+  std::istringstream lines{std::string(text)};
   int number = 0;
-  for (const auto part : std::views::split(text, '\n')) {
-    ++number;
-    if (number > error_line || number < error_line - 2) continue;
-    std::string_view line(part.begin(), part.end());
+  for (std::string whole; std::getline(lines, whole) && ++number <= error_line;) {
+    if (number < error_line - 2) continue;
+    std::string_view line = whole;
     if (line.find("\u00a0") != std::string_view::npos)
       return fmt::format(". Line {} has a no-break space; use a plain one", number);
     line.remove_prefix(std::min(line.find_first_not_of(is_json ? " \t" : " "), line.size()));

@@ -29,7 +29,7 @@ struct Node {
   std::string key;                                   ///< Its key in the map that holds it.
   size_t axis = 0;                                   ///< A sweep's
   std::shared_ptr<const Distribution> distribution;  ///< Set if its value is drawn.
-  std::string pattern;  ///< Of the files that a sweep or a choice runs over
+  std::string pattern;  ///< The one that found it, if it is a file's name
 
   std::shared_ptr<const std::string> source;  ///< A file's name, or a command-line option.
   int line = 0;                               ///< 0 where the source has no lines.

@@ -36,7 +36,7 @@ void read_bounds(const Value& bounds, Distribution& distribution) {
 
 class DrawFinder {
  public:
-  explicit DrawFinder(std::filesystem::path base) : base_(std::move(base)) {}
+  explicit DrawFinder(InputFiles& files) : files_(files) {}
 
   void search(Node& node, const std::string& key) {
     const auto* name = std::ranges::find_if(
@@ -71,16 +71,20 @@ class DrawFinder {
       distribution.high = {draw.at("max_angle").number({0, 180})};
     } else if (kind != DrawKind::kChoice) {
       read_bounds(given, distribution);
+    } else if (given.is_list()) {
+      std::vector<Node> choices = given.node().children;
+      if (choices.empty()) throw given.error("there is nothing to choose from");
+      for (Node& choice : choices) search(choice, key);
+      distribution.choices = std::make_shared<const std::vector<Node>>(std::move(choices));
     } else {
-      distribution.choices =
-          given.is_list() ? given.node().children : named_values(node, key, given, base_);
-      if (distribution.choices.empty()) throw given.error("there is nothing to choose from");
-      for (Node& choice : distribution.choices) search(choice, key);
+      distribution.choices = files_.remember<std::vector<Node>>(
+          fmt::format("choice {} {}", key, given.text()),
+          [&] { return named_values(node, key, given, files_); });
     }
     return distribution;
   }
 
-  std::filesystem::path base_;
+  InputFiles& files_;
 };
 
 }  // namespace
@@ -92,11 +96,19 @@ std::string path_without_sweeps(std::string path) {
   return path;
 }
 
-std::vector<std::shared_ptr<const Distribution>> find_draws(Node& root,
-                                                            const std::filesystem::path& base) {
-  DrawFinder finder(base);
+std::vector<std::shared_ptr<const Distribution>> find_draws(Node& root, InputFiles& files) {
+  DrawFinder finder(files);
   for (Node& child : root.children) finder.search(child, child.key);
   return std::move(finder.found);
+}
+
+void for_each_alternative(const Node& node, const std::function<void(const Node&)>& visit) {
+  const std::vector<Node>* others = node.kind == Node::Kind::kSweep ? &node.children
+                                    : node.distribution ? node.distribution->choices.get()
+                                                        : nullptr;
+  if (others == nullptr) visit(node);
+  else
+    for (const Node& other : *others) for_each_alternative(other, visit);
 }
 
 double uniform_of(uint64_t key, uint64_t counter) {
@@ -132,6 +144,14 @@ Json Drawer::draw_numbers(const Distribution& distribution, uint64_t key) const 
   return distribution.is_vector ? numbers : numbers[0];
 }
 
+const Node& Drawer::choose(const std::vector<Node>& choices, uint64_t key) const {
+  constexpr uint64_t kMostTries = 256;
+  const Node* choice = &choices[probe_.value_or(key) % choices.size()];
+  for (uint64_t tries = 1; excluded_.contains(choice) && tries < kMostTries; ++tries)
+    choice = &choices[hash_number(tries, key) % choices.size()];
+  return *choice;
+}
+
 const Node& Drawer::draw(const Node& node, int copy) {
   const Distribution& distribution = *node.distribution;
   std::string path = distribution.path;
@@ -141,7 +161,7 @@ const Node& Drawer::draw(const Node& node, int copy) {
   const uint64_t key = key_for(path, distribution.scope);
 
   if (distribution.kind == DrawKind::kChoice) {
-    const Node& choice = distribution.choices[probe_.value_or(key) % distribution.choices.size()];
+    const Node& choice = choose(*distribution.choices, key);
     if (paths_.insert(path).second) append_member(values_, path, to_json(choice));
     return choice;
   }

@@ -1,10 +1,11 @@
 // `uniform`, `log_uniform`, `choice` and `cone`: values that are drawn afresh for each scene.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <unordered_set>
 
-#include "host/job/document.h"
+#include "host/job/input_files.h"
 #include "kernels/math/vector.h"
 
 namespace shadekiln {
@@ -26,13 +27,19 @@ struct Distribution {
   std::vector<double> low{};   ///< For a cone, its axis
   std::vector<double> high{};  ///< For a cone, its angle
   bool is_vector = false;
-  std::vector<Node> choices{};
+  /// Null unless it is a choice. Those of one pattern share a list.
+  std::shared_ptr<const std::vector<Node>> choices{};
+
+  [[nodiscard]] size_t choice_count() const { return choices ? choices->size() : 0; }
+  [[nodiscard]] bool is_of_pattern() const { return choices && !choices->front().pattern.empty(); }
 };
 
 /// Gives each node that asks for a draw its distribution, and returns them all. Sweeps must be
-/// expanded first. File patterns start at `base`.
-std::vector<std::shared_ptr<const Distribution>> find_draws(Node& root,
-                                                            const std::filesystem::path& base);
+/// expanded first.
+std::vector<std::shared_ptr<const Distribution>> find_draws(Node& root, InputFiles& files);
+
+/// Visits each value that a node can have: itself, unless it is a sweep or a choice.
+void for_each_alternative(const Node& node, const std::function<void(const Node&)>& visit);
 
 /// A number in [0, 1) that depends on nothing but its arguments.
 double uniform_of(uint64_t key, uint64_t counter);
@@ -43,7 +50,11 @@ class Drawer {
   /// By DrawScope.
   using Keys = std::array<uint64_t, 3>;
 
-  explicit Drawer(const Keys& keys) : keys_(keys) {}
+  using Excluded = std::unordered_set<const Node*>;
+
+  /// A choice that lands on an excluded value is drawn again, while others are likely to be left.
+  explicit Drawer(const Keys& keys, Excluded excluded = {})
+      : keys_(keys), excluded_(std::move(excluded)) {}
   /// Gives each range's ends and each choice in turn, as `probe` grows, so that they can be
   /// checked.
   explicit Drawer(size_t probe) : probe_(probe) {}
@@ -58,8 +69,10 @@ class Drawer {
 
  private:
   [[nodiscard]] Json draw_numbers(const Distribution& distribution, uint64_t key) const;
+  [[nodiscard]] const Node& choose(const std::vector<Node>& choices, uint64_t key) const;
 
   Keys keys_{};
+  Excluded excluded_;
   std::optional<size_t> probe_;
   std::map<std::pair<const Node*, int>, Node> drawn_;
   Json values_ = Json::object();

@@ -2,14 +2,25 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
 namespace shadekiln {
 
-/// The files that match, as the pattern spells them, sorted. A relative pattern starts at `base`.
-/// `**` stands for any number of folders, and does not follow links to folders. Wildcards skip
-/// hidden files.
-std::vector<std::string> match_files(const std::filesystem::path& base, const std::string& pattern);
+struct FileMatches {
+  std::vector<std::string> files;  ///< As the pattern spells them, sorted
+  /// Folders that may hold more, each with the reason why it was not searched.
+  std::map<std::filesystem::path, std::string> unsearched;
+};
+
+/// A relative pattern starts at `base`. `**` stands for any number of folders; it follows links,
+/// and enters no folder twice. Wildcards skip hidden files, and what a dataset in the folder
+/// `output` holds.
+FileMatches match_files(const std::filesystem::path& base, const std::string& pattern,
+                        const std::filesystem::path& output = {});
+
+/// The folder in which a pattern's wildcards begin, as the pattern spells it.
+std::filesystem::path root_of_pattern(const std::string& pattern);
 
 }  // namespace shadekiln

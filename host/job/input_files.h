@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "host/base/fingerprint.h"
 #include "host/job/value.h"
 
 namespace shadekiln {
@@ -18,6 +19,14 @@ struct FileReference {
   // One of these is set if the name stands for something in memory.
   std::shared_ptr<const Image> image{};
   std::shared_ptr<const MeshSource> mesh{};
+
+  std::string name{};            ///< As the job spells it
+  bool varies = false;           ///< It is swept or drawn, so only some frames use it.
+  const Node* choice = nullptr;  ///< The value of a `choice` that brought it, if any
+  /// Set for a file that the job reads itself.
+  std::shared_ptr<const Fingerprint> fingerprint{};
+
+  [[nodiscard]] bool is_in_memory() const { return image || mesh; }
 
   /// Returns `read(path)`, with the place added to any InputError.
   template <class Read>
@@ -34,31 +43,69 @@ struct FileReference {
 /// Images and meshes in memory, by the names that a job uses for them.
 using GivenFiles = std::map<std::string, FileReference>;
 
+/// A pattern of a sweep or a choice.
+struct FilePattern {
+  std::string text;
+  bool is_for_meshes;  ///< It then matches nothing else.
+
+  auto operator<=>(const FilePattern&) const = default;
+};
+
+/// What is not rendered though a pattern may have meant it, with the reason.
+using LeftOut = std::map<std::filesystem::path, std::string>;
+
 /// Several threads may resolve names at once.
 class InputFiles {
  public:
-  explicit InputFiles(std::filesystem::path base, GivenFiles given = {})
-      : base_(std::move(base)), given_(std::move(given)) {}
+  /// Patterns match nothing of a dataset in the folder `output`.
+  explicit InputFiles(std::filesystem::path base, GivenFiles given = {},
+                      std::filesystem::path output = {})
+      : base_(std::move(base)), given_(std::move(given)), output_(std::move(output)) {}
 
   [[nodiscard]] const std::filesystem::path& base() const { return base_; }
 
-  /// A name, relative to the job file. The file must exist.
+  /// A name, relative to the job file. Unless a pattern found it, the file must exist.
   FileReference resolve(const Value& name);
   /// The same for an asset. One of a sweep's may be missing: it is skipped when its turn comes.
   FileReference resolve_asset(const Value& name);
-  /// A JSON file, parsed once however many variants name it.
-  const Node& document(const Value& name);
-  /// By their names in the job: the files so far that every variant shares.
-  [[nodiscard]] const std::map<std::string, std::filesystem::path>& fixed() const { return fixed_; }
+  /// A file that holds part of the job, with its fingerprint, and then its text.
+  std::pair<FileReference, std::string> read(const Value& name);
+  /// Returns `make()`, which is called about once for each key, however many scenes ask.
+  template <class Result, class Make>
+  std::shared_ptr<const Result> remember(const std::string& key, const Make& make);
+
+  /// Sorted. Not for several threads at once.
+  const std::vector<std::string>& match(const FilePattern& pattern);
+  [[nodiscard]] const auto& matches() const { return matches_; }
+  [[nodiscard]] const LeftOut& left_out() const { return left_out_; }
+
+  /// By their names: the files so far that every variant shares.
+  [[nodiscard]] const std::map<std::string, FileReference>& shared() const { return shared_; }
 
  private:
   [[nodiscard]] FileReference reference(const Value& name) const;
 
   std::filesystem::path base_;
   GivenFiles given_;
+  std::filesystem::path output_;
   std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();
-  std::map<std::string, std::filesystem::path> fixed_;
-  std::map<std::filesystem::path, Node> documents_;
+  std::map<std::string, FileReference> shared_;
+  std::map<std::string, std::shared_ptr<const void>> remembered_;
+  std::map<FilePattern, std::vector<std::string>> matches_;
+  LeftOut left_out_;
 };
+
+template <class Result, class Make>
+std::shared_ptr<const Result> InputFiles::remember(const std::string& key, const Make& make) {
+  std::unique_lock lock(*mutex_);
+  auto found = remembered_.find(key);
+  if (found == remembered_.end()) {
+    lock.unlock();
+    const auto made = std::make_shared<const Result>(make());
+    lock.lock();
+    found = remembered_.emplace(key, made).first;
+  }
+  return std::static_pointer_cast<const Result>(found->second);
+}
 
 }  // namespace shadekiln

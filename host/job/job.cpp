@@ -1,7 +1,7 @@
 #include "host/job/job.h"
 
 #include <algorithm>
-#include <span>
+#include <unordered_map>
 
 #include "host/base/files.h"
 #include "host/job/defaults.h"
@@ -15,18 +15,8 @@ void refuse_sweeps_in(const Node& node) {
   for (const Node& child : node.children) refuse_sweeps_in(child);
 }
 
-/// WebDataset ends a key at its first dot, and shells and file systems mind other characters.
-std::string safe_for_key(std::string_view text) {
-  constexpr size_t kMaxLength = 96;
-  std::string result(text.substr(0, kMaxLength));
-  const auto unsafe = [](unsigned char c) { return c > 127 || (std::isalnum(c) == 0 && c != '-'); };
-  std::ranges::replace_if(result, unsafe, '_');
-  if (result.starts_with('-')) result[0] = '_';
-  return result;
-}
-
 /// The parameters whose textures in an object's own file no output would show.
-std::vector<std::string> unwanted_textures(const ObjectSpec& object, const SceneSpec& scene,
+std::vector<std::string> unwanted_textures(const ObjectSpec& object, bool has_ambient_light,
                                            const std::vector<OutputSpec>& outputs) {
   const auto wants = [&](std::initializer_list<Output> any) {
     return std::ranges::find_first_of(outputs, any, {}, &OutputSpec::output) != outputs.end();
@@ -41,21 +31,11 @@ std::vector<std::string> unwanted_textures(const ObjectSpec& object, const Scene
   needed_by("roughness", {Output::kRoughnessMap});
   needed_by("metallic", {Output::kMetallicMap});
   needed_by("tint", {});
-  if (scene.render.bounces > 0 ||
-      std::ranges::count(scene.lights, LightType::kEnvironment, &LightSpec::type) > 0)
-    needed_by(kOcclusion.name, {});
+  if (has_ambient_light) needed_by(kOcclusion.name, {});
   else unwanted.emplace_back(kOcclusion.name);
   needed_by(kEmission.name, {Output::kShadow});
   needed_by(kNormalMap.name, {Output::kNormal, Output::kNormalCamera, Output::kShadow});
   return unwanted;
-}
-
-/// A swept value as a word of a key, if it has a short form.
-std::string key_word(const Node& value) {
-  if (const Node* model = value.find("model")) return model->text;
-  if (value.kind != Node::Kind::kScalar) return "";
-  if (!Value(value).is_word()) return value.text.substr(0, 6);
-  return std::filesystem::path(value.text).stem().string();
 }
 
 }  // namespace
@@ -63,18 +43,22 @@ std::string key_word(const Node& value) {
 Job::Job(Node document, const std::filesystem::path& base, std::string source, JobContext context)
     : root_(std::make_unique<Node>(std::move(document))),
       source_(std::move(source)),
-      files_(base, std::move(context.files)),
+      files_(base, std::move(context.files), std::move(context.output)),
       first_repeat_(context.first_repeat) {
   const Value job(*root_);
   job.allow_keys({"seed", "image", "render", "objects", "lights", "cameras", "outputs", "variants",
-                  "split", "sheet"});
+                  "split", "sheet", "categories"});
   add_defaults(*root_);
   resolved_ = to_json(*root_);
-  axes_ = expand_sweeps(*root_, base);
-  draws_ = find_draws(*root_, base);
-  for (const char* key : {"seed", "outputs", "variants", "split", "sheet"}) {
+  axes_ = expand_sweeps(*root_, files_);
+  draws_ = find_draws(*root_, files_);
+  draws_per_frame_ = std::ranges::any_of(
+      draws_, [](const auto& draw) { return draw->scope == DrawScope::kFrame; });
+  for (const char* key : {"seed", "outputs", "variants", "split", "sheet", "categories"}) {
     if (const Node* fixed = root_->find(key)) refuse_sweeps_in(*fixed);
   }
+  catalog_ = {*root_, base};
+  keys_ = FrameKeys::of(axes_);
   seed_ = job.at("seed").integer(0, INT64_MAX);
   endless_ = job.find("variants") && job.at("variants").node().text == "endless";
   if (endless_ && !context.allows_endless)
@@ -83,7 +67,7 @@ Job::Job(Node document, const std::filesystem::path& base, std::string source, J
             "an endless job cannot be written; give a number, or stream it with shadekiln.render "
             "in Python");
   if (!endless_)
-    repeats_ = job.integer_or<uint64_t>("variants", 1, 1, static_cast<int64_t>(kMaxFrames));
+    keys_.repeats = job.integer_or<uint64_t>("variants", 1, 1, static_cast<int64_t>(kMaxFrames));
   outputs_ = read_outputs(job.at("outputs"));
   if (const auto split = job.find("split")) split_ = Split::read(*split);
   if (const auto sheet = job.find("sheet")) read_sheet(*sheet);
@@ -93,24 +77,27 @@ Job::Job(Node document, const std::filesystem::path& base, std::string source, J
 
 void Job::count_frames() {
   Drawer first(0);
-  view_count_ = read(std::vector<size_t>(axes_.size(), 0), first).cameras.size();
-  shared_files_ = files_.fixed();
-  auto frames = static_cast<double>(view_count_) * static_cast<double>(repeats_);
+  keys_.views = read(std::vector<size_t>(axes_.size(), 0), first).cameras.size();
+  auto frames = static_cast<double>(keys_.views) * static_cast<double>(keys_.repeats);
   for (const Axis& axis : axes_) frames *= static_cast<double>(axis.size());
   if (frames > kMaxFrames)
     throw root_->error(
         fmt::format("the job has {:.3g} frames; the limit is {:g}", frames, kMaxFrames));
-  if (endless_) repeats_ = static_cast<uint64_t>(kMaxFrames / frames);
-  variant_count_ = repeats_;
-  for (const Axis& axis : axes_) variant_count_ *= axis.size();
+  if (endless_) keys_.repeats = static_cast<uint64_t>(kMaxFrames / frames);
+  keys_.stem = stem_of(variant(0).scene);
 }
 
 void Job::for_each_case(const std::function<void(const SceneSpec&)>& visit) const {
   visit(variant(0).scene);
-  // One file of a pattern reads like another, and a bad asset is skipped when its turn comes.
+  // One mesh or image of a pattern reads like another, and a bad one is dealt with in its turn.
+  const auto are_alike = [](const std::string& path, bool is_of_pattern) {
+    return is_of_pattern && !path.starts_with("cameras");
+  };
   size_t probes = draws_.empty() ? 1 : 2;
-  for (const auto& draw : draws_)
-    probes = max(probes, draw->path.ends_with(".mesh") ? 0 : draw->choices.size());
+  for (const auto& draw : draws_) {
+    if (!draw->path.ends_with(".mesh") && !are_alike(draw->path, draw->is_of_pattern()))
+      probes = max(probes, draw->choice_count());
+  }
   std::vector<size_t> steps(axes_.size(), 0);
   const auto visit_probes = [&](size_t count) {
     for (size_t probe = 0; probe < count; ++probe) {
@@ -121,7 +108,10 @@ void Job::for_each_case(const std::function<void(const SceneSpec&)>& visit) cons
   visit_probes(probes);
   for (size_t axis = 0; axis < axes_.size(); ++axis) {
     const std::vector<const Node*>& sweeps = axes_[axis].sweeps;
-    if (sweeps.size() == 1 && axes_[axis].sweeps_assets() && !sweeps[0]->pattern.empty()) continue;
+    if (std::ranges::all_of(sweeps, [&](const Node* sweep) {
+          return are_alike(sweep->path, !sweep->children.front().pattern.empty());
+        }))
+      continue;
     for (steps[axis] = axes_[axis].size() - 1; steps[axis] > 0; --steps[axis])
       visit_probes(min<size_t>(probes, 2));
   }
@@ -156,11 +146,6 @@ void Job::read_sheet(const Value& sheet) {
   if (outputs_.front().output != Output::kRgb) throw sheet.error("a sheet needs the rgb output");
 }
 
-bool Job::draws_per_frame() const {
-  return std::ranges::any_of(draws_,
-                             [](const auto& draw) { return draw->scope == DrawScope::kFrame; });
-}
-
 uint64_t Job::stride_of(size_t axis) const {
   uint64_t stride = 1;
   while (++axis < axes_.size()) stride *= axes_[axis].size();
@@ -172,21 +157,28 @@ void Job::set_output(const OutputSpec& spec) {
   outputs_.insert(std::ranges::upper_bound(outputs_, spec.output, {}, &OutputSpec::output), spec);
 }
 
-const std::string& Job::split_of(const Variant& variant, uint64_t view) const {
+const std::string& Job::split_of(const Variant& variant, uint64_t view,
+                                 std::optional<uint64_t> repeats) const {
   if (!split_) throw std::logic_error("the job has no split");
   const auto asset = std::ranges::find_if(variant.scene.objects, &ObjectSpec::is_swept_asset);
   if (asset != variant.scene.objects.end())
-    return split_->by_key(hash_bytes(asset->mesh_name, seed_));
-  return repeats_ > 1 ? split_->by_view(variant.repeat, repeats_)
-                      : split_->by_view(view, view_count_);
+    return split_->by_key(hash_bytes(asset->mesh.name, seed_));
+  const uint64_t count = repeats.value_or(keys_.repeats);
+  return count > 1 ? split_->by_view(variant.repeat, count) : split_->by_view(view, keys_.views);
 }
 
 SceneSpec Job::read(const std::vector<size_t>& steps, Drawer& drawer) const {
   const Value job(*root_, {steps, &drawer});
   SceneSpec scene = read_scene(job, files_);
-  for (ObjectSpec& object : scene.objects)
-    object.unwanted_textures = unwanted_textures(object, scene, outputs_);
-  if (view_count_ != 0 && scene.cameras.size() != view_count_) {
+  const bool has_ambient_light =
+      scene.render.bounces > 0 ||
+      std::ranges::count(scene.lights, LightType::kEnvironment, &LightSpec::type) > 0;
+  for (ObjectSpec& object : scene.objects) {
+    object.unwanted_textures = unwanted_textures(object, has_ambient_light, outputs_);
+    if (object.is_named_by_file)
+      object.category = catalog_.assets().at(object.mesh.name).category();
+  }
+  if (keys_.views != 0 && scene.cameras.size() != keys_.views) {
     throw job.at("cameras").error("every variant must have the same number of cameras");
   }
   const bool ids_in_png = std::ranges::any_of(outputs_, [](const OutputSpec& spec) {
@@ -202,88 +194,89 @@ SceneSpec Job::read(const std::vector<size_t>& steps, Drawer& drawer) const {
   return scene;
 }
 
-Variant Job::variant(uint64_t index, uint64_t view) const {
-  Variant variant{index,   std::vector<size_t>(axes_.size()), 0, 0, hash_bytes("", seed_), {}, {},
+Variant Job::variant(uint64_t index, uint64_t view, const std::set<std::string>& unusable) const {
+  Variant variant{index,
+                  keys_.steps_of(index),
+                  first_repeat_ + index / variants_per_repeat(),
+                  0,
+                  hash_bytes("", seed_),
+                  {},
+                  {},
                   outputs_};
-  for (size_t axis = axes_.size(); axis-- > 0; index /= axes_[axis].size()) {
-    variant.steps[axis] = index % axes_[axis].size();
-    const uint64_t step_hash = axes_[axis].step_hashes[variant.steps[axis]];
-    variant.hash = hash_number(step_hash, variant.hash);
-    if (axes_[axis].sweeps_assets()) variant.seed = hash_number(step_hash, variant.seed);
+  variant.hash = keys_.hash_of(variant.steps, variant.repeat);
+  for (size_t axis = axes_.size(); axis-- > 0;) {
+    if (axes_[axis].sweeps_assets())
+      variant.seed = hash_number(axes_[axis].step_hashes[variant.steps[axis]], variant.seed);
   }
-  variant.repeat = first_repeat_ + index;
-  if (variant.repeat > 0) {
-    variant.hash = hash_number(variant.repeat, variant.hash);
-    variant.seed = hash_number(variant.repeat, variant.seed);
-  }
+  if (variant.repeat > 0) variant.seed = hash_number(variant.repeat, variant.seed);
   const uint64_t per_variant = hash_number(variant.hash, variant.seed);
-  Drawer drawer({variant.seed, per_variant, hash_number(view, per_variant)});
-  variant.scene = read(variant.steps, drawer);
-  variant.drawn = drawer.values();
-  return variant;
+
+  for (Drawer::Excluded excluded;;) {
+    Drawer drawer({variant.seed, per_variant, hash_number(view, per_variant)}, excluded);
+    variant.scene = read(variant.steps, drawer);
+    variant.drawn = drawer.values();
+    if (unusable.empty()) return variant;
+    const size_t excluded_before = excluded.size();
+    variant.scene.for_each_file([&](const FileReference& file) {
+      if (file.choice != nullptr && unusable.contains(file.name) &&
+          excluded.insert(file.choice).second)
+        variant.passed_over.push_back(file);
+    });
+    if (excluded.size() == excluded_before) return variant;
+  }
+}
+
+/// A key names only what is the same in all of a variant's frames.
+std::string Job::stem_of(const SceneSpec& scene) const {
+  if (draws_per_frame_ || std::ranges::any_of(scene.objects, &ObjectSpec::is_swept_asset))
+    return "";
+  const auto asset =
+      std::ranges::find_if(scene.objects, [](const ObjectSpec& object) { return !object.shape; });
+  return asset == scene.objects.end() ? "" : asset->mesh.path.stem().string();
 }
 
 std::string Job::name_of(const Variant& variant, bool (*left_out)(const Axis&)) const {
-  std::string words;
-  const std::vector<ObjectSpec>& objects = variant.scene.objects;
-  // A key names only what is the same in all of a variant's frames.
-  if (std::ranges::none_of(objects, &ObjectSpec::is_swept_asset) && !draws_per_frame()) {
-    const auto asset =
-        std::ranges::find_if(objects, [](const ObjectSpec& object) { return !object.shape; });
-    if (asset != objects.end()) words = asset->mesh.path.stem().string();
-  }
-  for (size_t axis = 0; axis < axes_.size(); ++axis) {
-    const std::string word = key_word(axes_[axis].sweeps.front()->children[variant.steps[axis]]);
-    if (!word.empty() && (left_out == nullptr || !left_out(axes_[axis])))
-      words += (words.empty() ? "" : "-") + word;
-  }
-  return words.empty() ? "scene" : safe_for_key(words);
+  return keys_.name_of(stem_of(variant.scene), variant.steps,
+                       [&](size_t axis) { return left_out == nullptr || !left_out(axes_[axis]); });
 }
 
-std::string Job::key_prefix(const Variant& variant) const {
-  const std::string name = name_of(variant);
-  return axes_.empty() && repeats_ == 1 && variant.repeat == 0
-             ? name
-             : fmt::format("{}-{:016x}", name, variant.hash);
+std::string Job::key_prefix(const Variant& variant, std::optional<uint64_t> repeats) const {
+  return keys_.prefix(name_of(variant), variant.hash, repeats.value_or(keys_.repeats));
 }
 
 Json Job::parameters(const Variant& variant) const {
   Json values = Json::object();
+  auto& members = values.get_ref<Json::object_t&>();
+  // A draw can share its path only with a sweep, whose value it then is.
+  std::unordered_map<std::string_view, size_t> swept;
   for (size_t axis = 0; axis < axes_.size(); ++axis) {
-    for (const Node* sweep : axes_[axis].sweeps)
-      values[sweep->path] = to_json(sweep->children[variant.steps[axis]]);
+    for (const Node* sweep : axes_[axis].sweeps) {
+      if (!variant.drawn.empty()) swept[sweep->path] = members.size();
+      append_member(values, sweep->path, to_json(sweep->children[variant.steps[axis]]));
+    }
   }
-  // A draw can share its path only with a sweep, so the draws before it are not searched.
-  const size_t sweep_count = values.size();
   for (const auto& [path, value] : variant.drawn.items()) {
-    const std::span swept(values.get_ref<Json::object_t&>().data(), sweep_count);
-    const auto found = std::ranges::find(swept, path, &Json::object_t::value_type::first);
-    if (found != swept.end()) found->second = value;
+    const auto found = swept.find(path);
+    if (found != swept.end()) members.data()[found->second].second = value;
     else append_member(values, path, value);
   }
   return values;
 }
 
-Json Job::inputs() const {
-  Json files = Json::object();
-  for (const auto& [name, path] : shared_files_) files[name] = checksum_of(read_file(path));
-  // Keys and indices follow the order of the sweeps.
-  Json sweeps = Json::array();
-  for (const Axis& axis : axes_) {
-    for (const Node* sweep : axis.sweeps) sweeps.push_back(sweep->path);
-  }
-  Json inputs{{"folder", source_}, {"xxh3", files}, {"sweeps", sweeps}};
-  // One more file to choose from changes every choice.
+std::map<std::string, std::vector<std::string>> Job::choice_checksums() const {
+  std::map<std::string, std::vector<std::string>> by_path;
+  std::map<const void*, std::string> by_list;
   for (const auto& draw : draws_) {
-    std::string names;
-    for (const Node& choice : draw->choices) names += choice.text + "\n";
-    if (!names.empty()) inputs["choices"][draw->path].push_back(checksum_of(names));
+    if (!draw->choices) continue;
+    std::string& checksum = by_list[draw->choices.get()];
+    if (checksum.empty()) {
+      std::string names;
+      for (const Node& choice : *draw->choices) names += choice.text + "\n";
+      checksum = checksum_of(names);
+    }
+    by_path[draw->path].push_back(checksum);
   }
-  return inputs;
-}
-
-std::string frame_key(const std::string& prefix, uint64_t view) {
-  return fmt::format("{}-{:04}", prefix, view);
+  return by_path;
 }
 
 }  // namespace shadekiln

@@ -81,7 +81,6 @@ LightSpec read_light(const Value& value, InputFiles& files) {
 
 std::vector<LightSpec> read_lights(const Value& lights, InputFiles& files) {
   std::vector<LightSpec> specs;
-  constexpr int kMaxLights = 65536;
   for (const Value& light : lights.list()) {
     const int count = light.integer_or("count", 1, 0, kMaxLights);
     if (specs.size() + count > kMaxLights)

@@ -6,6 +6,9 @@
 
 namespace shadekiln {
 
+/// In a scene, with those of its assets.
+inline constexpr int kMaxLights = 65536;
+
 /// Its fields mean what Light's do.
 struct LightShape {
   LightType type;

@@ -86,6 +86,7 @@ Job load_job(const fs::path& input, const JobOverrides& overrides, JobContext co
   const fs::file_status kind = fs::status(input, status);
   if (status) throw InputError("cannot read {}: {}", input.string(), status.message());
   const bool folder = fs::is_directory(kind);
+  if (!folder && is_unsupported_asset(input)) throw InputError("{}", why_not_a_mesh(input));
   if (!folder && !is_mesh_file(input) && !is_job_file(input)) {
     throw InputError("{} is not a job file (.yaml, .json), a mesh ({}) or a folder", input.string(),
                      fmt::join(kMeshExtensions, ", "));

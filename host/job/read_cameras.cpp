@@ -1,3 +1,4 @@
+#include "host/job/camera_file.h"
 #include "host/job/draws.h"
 #include "host/job/scene_spec.h"
 
@@ -32,57 +33,6 @@ Lens read_lens(const Value& camera, const Vec2i& size) {
   if (height) return centered_lens(size.y / height->number({1 / Range::kLargest}), size, true);
   const double fov = camera.number_or("fov_y", 40, {0, 180, true});
   return centered_lens(size.y / 2.0 * cos_pi(fov / 360) / sin_pi(fov / 360), size);
-}
-
-/// Three or four rows. `signs` turns the matrix's axes into OpenCV's.
-Camera read_pose(const Value& matrix, const Lens& lens, const Vec3d& signs) {
-  const std::vector<Value> rows = matrix.list();
-  if (rows.size() != 3 && rows.size() != 4)
-    throw matrix.error("expected four rows of four numbers");
-  if (rows.size() == 4 && rows[3].numbers(4) != std::vector<double>{0, 0, 0, 1}) {
-    throw matrix.error("the last row must be [0, 0, 0, 1]; is the matrix transposed?");
-  }
-  Camera camera{lens, glm::dmat3(1), Vec3d(0)};
-  for (int r = 0; r < 3; ++r) {
-    const std::vector<double> row = rows[r].numbers(4);
-    for (int c = 0; c < 3; ++c) camera.axes[c][r] = row[c] * signs[c];
-    camera.position[r] = row[3];
-  }
-  // Loose enough for a rotation that was typed with two decimals.
-  const glm::dmat3 error = transpose(camera.axes) * camera.axes - glm::dmat3(1);
-  if (length(error[0]) + length(error[1]) + length(error[2]) > 0.05 ||
-      determinant(camera.axes) < 0) {
-    throw matrix.error("the upper left 3 x 3 part is not a rotation");
-  }
-  return camera;
-}
-
-/// The lens of one frame of a transforms.json, scaled from that file's image size to ours.
-Lens read_nerf_lens(const Value& file, const Value& frame, const Vec2i& size) {
-  const auto number = [&](std::string_view key, double fallback, Range range) {
-    return frame.number_or(key, file.number_or(key, fallback, range), range);
-  };
-  const Vec2d recorded(number("w", size.x, kPositive), number("h", size.y, kPositive));
-  Vec2d focal(number("fl_x", 0, kPositive));
-  if (focal.x == 0) {
-    const Value angle = (frame.find("camera_angle_x") ? frame : file).at("camera_angle_x");
-    focal.x = recorded.x / 2 / std::tan(angle.number({0, kPi, true}) / 2);
-  }
-  focal.y = number("fl_y", focal.x, kPositive);
-  const Vec2d center(number("cx", recorded.x / 2, {}), number("cy", recorded.y / 2, {}));
-  const Vec2d scale = Vec2d(size) / recorded;
-  return {focal * scale, center * scale, 0, false};
-}
-
-void add_nerf_cameras(const Value& camera, const Vec2i& size, InputFiles& files, CameraSet& set) {
-  camera.allow_keys({"transforms"});
-  const Value file(files.document(camera.at("transforms")));
-  std::vector<Camera> cameras;
-  for (const Value& frame : file.at("frames").list()) {
-    cameras.push_back(
-        read_pose(frame.at("transform_matrix"), read_nerf_lens(file, frame, size), {1, -1, -1}));
-  }
-  set.add(static_cast<uint32_t>(cameras.size()), [cameras](uint32_t i) { return cameras[i]; });
 }
 
 /// What cameras that look at a point have in common.
@@ -160,7 +110,13 @@ Camera read_positioned(const Value& camera, const Vec2i& size) {
   return {aim.lens, axes_facing(forward, aim.up), position};
 }
 
-void add_cameras(const Value& camera, const Vec2i& size, InputFiles& files, CameraSet& set) {
+struct SceneCameras {
+  CameraSet set;
+  std::vector<FileReference> files;
+};
+
+void add_cameras(const Value& camera, const Vec2i& size, InputFiles& files, SceneCameras& cameras) {
+  CameraSet& set = cameras.set;
   const auto add_one = [&](const Camera& one) {
     set.add(1, [one](uint32_t /*index*/) { return one; });
   };
@@ -173,7 +129,8 @@ void add_cameras(const Value& camera, const Vec2i& size, InputFiles& files, Came
     set.asset_cameras = max(set.asset_cameras, number + 1);
     add_one({centered_lens(1, size), glm::dmat3(1), Vec3d(0), number});
   } else if (camera.find("transforms")) {
-    add_nerf_cameras(camera, size, files, set);
+    camera.allow_keys({"transforms"});
+    cameras.files.push_back(add_file_cameras(camera.at("transforms"), size, files, set));
   } else if (const auto pose = camera.find("camera_to_world")) {
     camera.allow_keys({"camera_to_world", "fov_y", "ortho_height", "K"});
     add_one(read_pose(*pose, read_lens(camera, size), Vec3d(1)));
@@ -188,13 +145,32 @@ void add_cameras(const Value& camera, const Vec2i& size, InputFiles& files, Came
   }
 }
 
+bool is_same_in_every_scene(const Node& node) {
+  return node.kind != Node::Kind::kSweep && !node.distribution && node.key != "random" &&
+         std::ranges::all_of(node.children, is_same_in_every_scene);
+}
+
 }  // namespace
 
-CameraSet read_cameras(const Value& cameras, const Vec2i& image_size, InputFiles& files) {
-  CameraSet set;
-  for (const Value& camera : cameras.list()) add_cameras(camera, image_size, files, set);
-  if (set.size() == 0) throw cameras.error("there is no camera");
-  return set;
+void read_cameras(const Value& cameras, InputFiles& files, SceneSpec& scene) {
+  const Vec2i size = scene.image.size;
+  const auto read = [&] {
+    SceneCameras all;
+    for (const Value& camera : cameras.list()) add_cameras(camera, size, files, all);
+    if (all.set.size() == 0) throw cameras.error("there is no camera");
+    return all;
+  };
+  // With a draw per frame, each frame is a scene, and must not read a long list again.
+  constexpr size_t kLongList = 8;
+  const std::string key = fmt::format("list {}", fmt::ptr(&cameras.node()));
+  const bool can_be_kept =
+      cameras.node().children.size() > kLongList &&
+      *files.remember<bool>(key, [&] { return is_same_in_every_scene(cameras.node()); });
+  SceneCameras all = can_be_kept ? *files.remember<SceneCameras>(
+                                       fmt::format("{} {} {}", key, size.x, size.y), read)
+                                 : read();
+  scene.cameras = std::move(all.set);
+  scene.camera_files = std::move(all.files);
 }
 
 }  // namespace shadekiln

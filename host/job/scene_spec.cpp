@@ -1,6 +1,6 @@
 #include "host/job/scene_spec.h"
 
-#include "host/base/text.h"
+#include "host/job/file_pattern.h"
 
 namespace shadekiln {
 namespace {
@@ -52,17 +52,14 @@ ObjectSpec read_object(const Value& value, uint32_t position, InputFiles& files)
   if (mesh) {
     object.mesh = files.resolve_asset(*mesh);
     object.is_swept_asset = mesh->is_swept();
-    object.mesh_name = mesh->text();
-    const std::string& pattern = mesh->pattern();
-    const std::filesystem::path named =
-        pattern.empty() ? object.mesh_name : pattern.substr(0, pattern.find_first_of("*?["));
-    object.asset_root = files.base() / named.parent_path() / ".";
+    object.was_found_by_pattern = !mesh->pattern().empty();
+    object.asset_root = files.base() / named_folder(mesh->text(), mesh->pattern()) / ".";
   } else {
     object.shape = value.choice_or("shape", Shape::kPlane, names_in(kShapeNames));
   }
-  object.category = value.find("category") ? value.at("category").text()
-                    : mesh                 ? object.mesh.path.stem().string()
-                                           : value.at("shape").text();
+  object.is_named_by_file = mesh && !value.find("category");
+  if (!object.is_named_by_file)
+    object.category = value.at(value.find("category") ? "category" : "shape").text();
   object.rests_on_floor = value.choice_or("rest_on", false, {"none", "floor"});
   object.normalize = value.flag_or("normalize", false);
   object.catches_shadows = value.flag_or("shadow_catcher", false);
@@ -84,8 +81,21 @@ ObjectSpec read_object(const Value& value, uint32_t position, InputFiles& files)
 
 }  // namespace
 
-bool is_mesh_file(const std::filesystem::path& file) {
-  return std::ranges::count(kMeshExtensions, lowercase(file.extension().string())) > 0;
+std::filesystem::path named_folder(const std::string& mesh, const std::string& pattern) {
+  return pattern.empty() ? std::filesystem::path(mesh).parent_path() : root_of_pattern(pattern);
+}
+
+void SceneSpec::for_each_file(const std::function<void(const FileReference&)>& visit) const {
+  for (const ObjectSpec& object : objects) {
+    if (!object.shape) visit(object.mesh);
+    for (const auto& [name, value] : object.material.values) {
+      if (value.texture) visit(value.texture->file);
+    }
+  }
+  for (const LightSpec& light : lights) {
+    if (light.map) visit(*light.map);
+  }
+  std::ranges::for_each(camera_files, visit);
 }
 
 SceneSpec read_scene(const Value& job, InputFiles& files) {
@@ -101,7 +111,7 @@ SceneSpec read_scene(const Value& job, InputFiles& files) {
       std::ranges::count(scene.lights, LightType::kEnvironment, &LightSpec::type) == 0) {
     throw job.at("image").at("background").error("there is no environment light to show");
   }
-  scene.cameras = read_cameras(job.at("cameras"), scene.image.size, files);
+  read_cameras(job.at("cameras"), files, scene);
   return scene;
 }
 

@@ -4,6 +4,7 @@
 #include "host/job/camera.h"
 #include "host/job/light_spec.h"
 #include "host/job/material_spec.h"
+#include "host/job/mesh_formats.h"
 #include "kernels/encode/tone_map.h"
 
 namespace shadekiln {
@@ -38,19 +39,14 @@ inline constexpr std::array<std::string_view, 8> kShapeNames{"plane",    "disc",
                                                              "cylinder", "cone", "torus", "knot"};
 enum class NormalMode : uint8_t { kAuto, kSmooth, kFlat };
 
-inline constexpr std::array<std::string_view, 8> kMeshExtensions{".glb", ".gltf", ".obj", ".ply",
-                                                                 ".stl", ".fbx",  ".dae", ".off"};
-
-/// By its extension, in any letter case.
-bool is_mesh_file(const std::filesystem::path& file);
-
 struct ObjectSpec {
   std::optional<Shape> shape;  ///< Or else `mesh`.
   FileReference mesh;
-  std::string mesh_name;             ///< As the job spells it
   std::filesystem::path asset_root;  ///< The folder that the user named, or else the mesh's own
   std::vector<std::string> unwanted_textures;
   std::string category;
+  bool is_named_by_file = false;  ///< The job gives it no `category`, and it is no shape.
+  bool was_found_by_pattern = false;
   bool is_swept_asset = false;  ///< If its mesh is bad, the job goes on without this variant.
   bool normalize = false;
   bool catches_shadows = false;
@@ -74,10 +70,19 @@ struct SceneSpec {
   std::vector<ObjectSpec> objects;
   std::vector<LightSpec> lights;
   CameraSet cameras;
+  std::vector<FileReference> camera_files;
+
+  /// Visits each of the files that it names, as often as it does.
+  void for_each_file(const std::function<void(const FileReference&)>& visit) const;
 };
 
+/// An object that is named by its file gets no category here.
 SceneSpec read_scene(const Value& job, InputFiles& files);
 
-CameraSet read_cameras(const Value& cameras, const Vec2i& image_size, InputFiles& files);
+/// Sets the scene's cameras and their files, once its image is known.
+void read_cameras(const Value& cameras, InputFiles& files, SceneSpec& scene);
+
+/// The folder that the user named for a mesh, as the job spells it. `pattern` may be empty.
+std::filesystem::path named_folder(const std::string& mesh, const std::string& pattern);
 
 }  // namespace shadekiln

@@ -25,12 +25,18 @@ struct Selection {
   uint64_t frame_count;
   /// The run of the first selected variant at or after this one.
   std::function<std::optional<Run>(uint64_t)> next;
+  /// One of a job's shares reports what none of them renders.
+  bool is_first_share = false;
 
   /// Where every shard can have an asset, assets are dealt out in turn, so that each is loaded
   /// once. Otherwise a shard is a stretch of frames.
   static Selection of(const Job& job, const Shard& shard);
   /// A share of that shard, for one of the devices that work on it.
   static Selection of(const Job& job, const Shard& shard, const Shard& part);
+  /// The same for a job whose shards began when it had the frames `dealt`. Those stay with their
+  /// shards, so that none is rendered twice or never; later ones go by their hashes.
+  static Selection of(const Job& job, const FrameKeys& dealt, const Shard& shard,
+                      const Shard& part);
 };
 
 /// How many assets the job's shards can be dealt; 0 if it sweeps over none.

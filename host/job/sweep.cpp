@@ -6,16 +6,11 @@
 #include "host/base/files.h"
 #include "host/base/text.h"
 #include "host/job/camera.h"
-#include "host/job/file_pattern.h"
-#include "host/job/scene_spec.h"
-#include "host/job/value.h"
 #include "host/models/catalog.h"
 #include "kernels/math/basis.h"
 
 namespace shadekiln {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr int64_t kMaxGeneratedValues = 1'000'000;
 
@@ -53,17 +48,29 @@ Json hemisphere_directions(const Value& each, bool camera_space) {
   return values;
 }
 
-/// One value to a line: a number, or several with spaces or commas between them.
-Json values_in_file(const Value& each, const fs::path& base) {
+InputError too_many_values(const Node& node) {
+  return node.error(fmt::format("the job's sweeps generate more than the limit of {} values",
+                                kMaxGeneratedValues));
+}
+
+/// One value to a line: a number, or several with spaces or commas between them. `total` counts
+/// the job's generated values.
+Json values_in_file(const Value& each, InputFiles& files, size_t& total) {
+  constexpr size_t kMostNumbers = 16;
   each.allow_keys({"file"});
-  const fs::path file = base / each.at("file").text();
-  std::string text = read_file(file, size_t{64} << 20U);
+  auto [file, text] = files.read(each.at("file"));
   std::ranges::replace(text, ',', ' ');
   Json values = Json::array();
-  for (LineReader lines(file, text); lines.next_line();) {
+  for (LineReader lines(file.path, text); lines.next_line();) {
     lines.drop_comment();
     Json row = Json::array();
-    while (!lines.peek_word().empty()) row.push_back(lines.next_number("a value"));
+    while (!lines.peek_word().empty()) {
+      if (row.size() == kMostNumbers)
+        throw lines.error(
+            fmt::format("a value has at most {} numbers; give each value a line", kMostNumbers));
+      row.push_back(lines.next_number("a value"));
+    }
+    if (!row.empty() && ++total > kMaxGeneratedValues) throw too_many_values(each.node());
     if (row.size() == 1) row = Json(row[0]);
     if (!values.empty() && !row.empty() && row.size() != values[0].size()) {
       throw lines.error(fmt::format("expected {} numbers, as on the first line", values[0].size()));
@@ -73,15 +80,14 @@ Json values_in_file(const Value& each, const fs::path& base) {
   return values;
 }
 
-Json matching_files(const std::string& key, const Value& each, const fs::path& base) {
-  std::vector<std::string> files = match_files(base, each.text());
-  const bool meshes = key == "mesh";
-  if (meshes) std::erase_if(files, [](const std::string& file) { return !is_mesh_file(file); });
-  if (files.empty()) {
-    throw each.error(
-        fmt::format("no {} matches {}", meshes ? "mesh" : "file", (base / each.text()).string()));
-  }
-  return files;
+const std::vector<std::string>& matching_files(const FilePattern& pattern, const Value& place,
+                                               InputFiles& files) {
+  const std::vector<std::string>& found = files.match(pattern);
+  if (!found.empty()) return found;
+  throw place.error(
+      fmt::format("no {} matches {}{}", pattern.is_for_meshes ? "mesh" : "file",
+                  (files.base() / pattern.text).string(),
+                  files.left_out().empty() ? "" : "; " + files.left_out().begin()->second));
 }
 
 /// Before any is made, so that a job past the limit is refused at once.
@@ -96,15 +102,13 @@ void count_generated(const Node& node, size_t& total, double& variants) {
   if (variants > kMaxFrames)
     throw node.error(
         fmt::format("the job has {:.3g} frames or more; the limit is {:g}", variants, kMaxFrames));
-  if (total > kMaxGeneratedValues)
-    throw node.error(fmt::format("the job's sweeps generate more than the limit of {} values",
-                                 kMaxGeneratedValues));
+  if (total > kMaxGeneratedValues) throw too_many_values(node);
   for (const Node& child : node.children) count_generated(child, total, variants);
 }
 
 class SweepFinder {
  public:
-  explicit SweepFinder(fs::path base) : base_(std::move(base)) {}
+  SweepFinder(InputFiles& files, size_t generated) : files_(files), generated_(generated) {}
 
   void search(Node& node, bool camera_space) {
     if (node.find("each") != nullptr) {
@@ -123,9 +127,9 @@ class SweepFinder {
     for (const Node& child : node.children) refuse_nested(child);
   }
 
-  [[nodiscard]] Json generate(const Value& each, bool camera_space) const {
+  Json generate(const Value& each, bool camera_space) {
     if (each.find("hemisphere")) return hemisphere_directions(each, camera_space);
-    if (each.find("file")) return values_in_file(each, base_);
+    if (each.find("file")) return values_in_file(each, files_, generated_);
     each.allow_keys({"from", "to", "steps", "hemisphere", "file"});
     return evenly_spaced(each);
   }
@@ -137,7 +141,7 @@ class SweepFinder {
     refuse_nested(each.node());
     std::vector<Node> values;
     if (each.is_list()) values = each.node().children;
-    else if (!each.is_map()) values = named_values(node, node.key, each, base_);
+    else if (!each.is_map()) values = named_values(node, node.key, each, files_);
     else
       for (const Json& value : generate(each, camera_space)) values.push_back(node.stand_in(value));
     if (values.empty()) throw each.error("there is no value to sweep over");
@@ -147,16 +151,19 @@ class SweepFinder {
     node.kind = Node::Kind::kSweep;
     node.children = std::move(values);
     node.axis =
-        name.empty() ? axes.size() : std::ranges::find(axes, name, &Axis::name) - axes.begin();
+        name.empty() ? axes.size() : named_axes_.try_emplace(name, axes.size()).first->second;
     if (node.axis == axes.size()) axes.push_back({name, {}, {}});
     axes[node.axis].sweeps.push_back(&node);
+    if (node.key == "mesh") axes[node.axis].has_meshes = true;
     if (node.children.size() != axes[node.axis].size()) {
       throw node.error(fmt::format("this list has {} values, but axis '{}' has {}",
                                    node.children.size(), name, axes[node.axis].size()));
     }
   }
 
-  fs::path base_;
+  InputFiles& files_;
+  size_t generated_;
+  std::unordered_map<std::string, size_t> named_axes_;
 };
 
 uint64_t hash_node(const Node& node, uint64_t seed) {
@@ -187,21 +194,24 @@ void hash_steps(Axis& axis) {
 
 }  // namespace
 
-std::vector<Node> named_values(Node& node, const std::string& key, const Value& word,
-                               const fs::path& base) {
-  const bool models = key == "model" && word.text() == "all";
-  if (!models) node.pattern = word.text();
+std::vector<Node> named_values(const Node& node, const std::string& key, const Value& word,
+                               InputFiles& files) {
   std::vector<Node> values;
-  for (const Json& value : models ? Json(models_without_passes()) : matching_files(key, word, base))
-    values.push_back(node.stand_in(value));
+  if (key == "model" && word.text() == "all") {
+    for (const std::string_view model : models_without_passes())
+      values.push_back(node.stand_in(model));
+    return values;
+  }
+  for (const std::string& file : matching_files({word.text(), key == "mesh"}, word, files))
+    values.emplace_back(node.stand_in(file)).pattern = word.text();
   return values;
 }
 
-std::vector<Axis> expand_sweeps(Node& root, const fs::path& base) {
+std::vector<Axis> expand_sweeps(Node& root, InputFiles& files) {
   size_t generated = 0;
   double variants = 1;
   count_generated(root, generated, variants);
-  SweepFinder finder(base);
+  SweepFinder finder(files, generated);
   for (Node& child : root.children) finder.search(child, false);
   for (Axis& axis : finder.axes) hash_steps(axis);
   return std::move(finder.axes);

@@ -3,8 +3,7 @@
 
 #include <algorithm>
 
-#include "host/job/document.h"
-#include "host/job/value.h"
+#include "host/job/input_files.h"
 
 namespace shadekiln {
 
@@ -17,19 +16,18 @@ struct Axis {
   /// One for each step. It depends on that step's values and not on its position, so that adding a
   /// value to a list changes no other frame's key.
   std::vector<uint64_t> step_hashes;
+  bool has_meshes = false;
 
   [[nodiscard]] size_t size() const { return sweeps.front()->children.size(); }
-  [[nodiscard]] bool sweeps_assets() const {
-    return std::ranges::count(sweeps, "mesh", &Node::key) > 0;
-  }
+  [[nodiscard]] bool sweeps_assets() const { return has_meshes; }
 };
 
 /// Turns every `{each: ...}` in the tree into a Node::Kind::kSweep. The axes, in the order they
-/// were written, point into the tree. File patterns start at `base`.
-std::vector<Axis> expand_sweeps(Node& root, const std::filesystem::path& base);
+/// were written, point into the tree.
+std::vector<Axis> expand_sweeps(Node& root, InputFiles& files);
 
 /// The values that a word stands for under `key`: the files that match it, or `all` the models.
-std::vector<Node> named_values(Node& node, const std::string& key, const Value& word,
-                               const std::filesystem::path& base);
+std::vector<Node> named_values(const Node& node, const std::string& key, const Value& word,
+                               InputFiles& files);
 
 }  // namespace shadekiln

@@ -22,8 +22,12 @@ Value::Value(const Node& node, const Choices& choices)
     : written_(&node),
       node_(node.kind == Node::Kind::kSweep ? &node.children[choices.steps[node.axis]] : &node),
       choices_(choices) {
-  while (node_->distribution && choices.drawer != nullptr)
+  while (node_->distribution && choices.drawer != nullptr) {
+    const bool is_choice = node_->distribution->kind == Distribution::Kind::kChoice;
     node_ = &choices.drawer->draw(*node_, choices.copy);
+    if (is_choice) choices_.choice = node_;
+  }
+  choices_.varies = choices.varies || is_swept();
 }
 
 uint64_t Value::random_key() const {
@@ -37,15 +41,8 @@ bool Value::is_word() const {
 }
 
 std::vector<Value> Value::alternatives() const {
-  const std::vector<Node>& others =
-      written_->distribution ? written_->distribution->choices : written_->children;
-  if (!is_swept() || others.empty()) return {*this};
   std::vector<Value> values;
-  for (const Node& other : others) {
-    if (!other.distribution) values.emplace_back(other);
-    else
-      for (const Node& choice : other.distribution->choices) values.emplace_back(choice);
-  }
+  for_each_alternative(*written_, [&](const Node& other) { values.emplace_back(other); });
   return values;
 }
 

@@ -29,7 +29,9 @@ class Drawer;
 struct Choices {
   std::span<const size_t> steps{};  ///< The position along each axis
   Drawer* drawer = nullptr;
-  int copy = -1;  ///< Which of the lights of one `count`
+  int copy = -1;                 ///< Which of the lights of one `count`
+  bool varies = false;           ///< A sweep or a draw lies on the way here.
+  const Node* choice = nullptr;  ///< The last value of a `choice` on that way
 };
 
 class Value {
@@ -45,11 +47,16 @@ class Value {
   [[nodiscard]] bool is_word() const;
   /// Or drawn.
   [[nodiscard]] bool is_swept() const { return written_ != node_; }
+  /// Whether it is swept or drawn, or is part of something that is.
+  [[nodiscard]] bool varies() const { return choices_.varies; }
+  /// The value of a `choice` that it is, or is part of; or null.
+  [[nodiscard]] const Node* last_choice() const { return choices_.choice; }
   /// The file pattern that it came from, if any.
-  [[nodiscard]] const std::string& pattern() const { return written_->pattern; }
+  [[nodiscard]] const std::string& pattern() const { return node_->pattern; }
   /// The same, with draws of its own.
   [[nodiscard]] Value copy(int number) const {
-    return Value(*written_, {choices_.steps, choices_.drawer, number});
+    return Value(*written_,
+                 {choices_.steps, choices_.drawer, number, choices_.varies, choices_.choice});
   }
   /// For random numbers that depend on what a draw in this place would.
   [[nodiscard]] uint64_t random_key() const;

@@ -16,8 +16,13 @@ namespace shadekiln {
 
 namespace {
 
+constexpr size_t kKeptBytes = size_t{1} << 30U;
+
 AssetRequest request_for(const ObjectSpec& object) {
-  return {{object.mesh.path, object.asset_root}, object.normals, object.unwanted_textures};
+  return {{object.mesh.path, object.asset_root},
+          object.normals,
+          object.unwanted_textures,
+          object.was_found_by_pattern};
 }
 
 std::string mesh_key(const ObjectSpec& object) {
@@ -33,8 +38,12 @@ ReplyMemory memory_for_uploads(Device& device) {
   return [&device](size_t bytes) {
     constexpr size_t kWorthPinning = size_t{4} << 20U;
     if (!device.is_gpu() || bytes < kWorthPinning) return heap_memory(bytes);
-    const auto buffer = std::make_shared<Buffer<char>>(device, bytes, Memory::kHost);
-    return std::shared_ptr<char[]>(buffer, buffer->data());
+    try {
+      const auto buffer = std::make_shared<Buffer<char>>(device, bytes, Memory::kHost);
+      return std::shared_ptr<char[]>(buffer, buffer->data());
+    } catch (const OutOfMemory&) {
+      return heap_memory(bytes);
+    }
   };
 }
 
@@ -80,7 +89,8 @@ AssetCache::AssetCache(Device& device, Warn warn, AssetLimits limits, const std:
       warn_(std::move(warn)),
       loader_(limits, memory_for_uploads(device), profile),
       stop_(stop),
-      profile_(profile) {}
+      profile_(profile),
+      budget_(device.is_gpu() ? kKeptBytes : memory_budget(kKeptBytes, 8)) {}
 
 template <class Asset, class Load>
 std::shared_ptr<const Asset> AssetCache::find_or_load(const std::string& key, const Load& load) {
@@ -100,22 +110,64 @@ std::shared_ptr<const Asset> AssetCache::find_or_load(const std::string& key, co
   by_key_[key] = entries_.begin();
   bytes_held_ += bytes;
   bytes_loaded_ += bytes;
-  evict();
+  // A scene can hold thousands of assets, and each load must not walk past all of them.
+  constexpr size_t kMostInUse = 16;
+  evict(kMostInUse);
   return asset;
 }
 
-void AssetCache::evict() {
-  for (auto entry = entries_.end(); bytes_held_ > budget_ && entry != entries_.begin();) {
-    if ((--entry)->asset.use_count() > 1) continue;
-    bytes_held_ -= entry->bytes;
-    by_key_.erase(entry->key);
-    entry = entries_.erase(entry);
+template <class Asset, class Load>
+std::shared_ptr<const Asset> AssetCache::find_or_decode(const FileReference& file,
+                                                        const std::string& key, const Load& load) {
+  return find_or_load<Asset>(key, [&](Storage& storage) {
+    if (!file.is_in_memory()) fingerprint(file);
+    if (!file.varies) return load(storage);
+    try {
+      if (!refusals_.contains(key)) return load(storage);
+    } catch (const InputError& error) {
+      refusals_[key] = error.what();
+    }
+    throw BadInputs(file, InputError("{}", refusals_[key]));
+  });
+}
+
+void AssetCache::evict(size_t most_in_use) {
+  for (size_t in_use = 0; bytes_held_ > budget_ && in_use < min(most_in_use, entries_.size());) {
+    if (entries_.back().asset.use_count() > 1) {
+      entries_.splice(entries_.begin(), entries_, std::prev(entries_.end()));
+      ++in_use;
+    } else {
+      bytes_held_ -= entries_.back().bytes;
+      by_key_.erase(entries_.back().key);
+      entries_.pop_back();
+    }
   }
 }
 
 void AssetCache::stop_keeping() {
   budget_ = 0;
-  evict();
+  evict(entries_.size());
+}
+
+std::shared_ptr<const Fingerprint> AssetCache::fingerprint(const FileReference& file) {
+  if (file.fingerprint) return file.fingerprint;
+  std::shared_ptr<const Fingerprint>& known = fingerprints_[file.path];
+  if (!known) known = std::make_shared<const Fingerprint>(Fingerprint{FileState::read(file.path)});
+  return known;
+}
+
+void AssetCache::keep_fingerprint(const ObjectSpec& object) {
+  if (by_key_.contains(mesh_key(object)))
+    fingerprints_[object.mesh.path] = mesh(object)->fingerprint;
+}
+
+void AssetCache::check_shared_textures(const ObjectSpec& object) {
+  for (const auto& [name, value] : object.material.values) {
+    if (!value.texture || value.texture->file.varies) continue;
+    const FileReference& file = value.texture->file;
+    find_or_decode<bool>(file, "readable " + file.path.string(),
+                         [&](Storage& /*storage*/) { return image_of(file).size.x > 0; });
+  }
 }
 
 DeviceMesh AssetCache::upload(const Mesh& mesh, const std::vector<AssetTexture>& textures,
@@ -183,9 +235,12 @@ std::shared_ptr<const DeviceMesh> AssetCache::mesh(const ObjectSpec& object) {
         }();
         DeviceMesh uploaded{};
         finish_with(*queue_, [&] { uploaded = upload(asset.mesh, asset.textures, storage); });
+        uploaded.fingerprint = std::make_shared<const Fingerprint>(asset.fingerprint);
         return uploaded;
       } catch (const InputError& error) {
         refusals_[key] = error.what();
+        if (const auto* refused = dynamic_cast<const RefusedAsset*>(&error))
+          fingerprints_[object.mesh.path] = refused->fingerprint();
         throw;
       }
     });
@@ -203,8 +258,8 @@ std::shared_ptr<const std::vector<Vec3f>> AssetCache::points(const DeviceMesh& m
 }
 
 std::shared_ptr<const TextureView> AssetCache::texture(const FileReference& file, bool srgb) {
-  return find_or_load<TextureView>(
-      fmt::format("texture {} {}", srgb, file.path.string()), [&](Storage& storage) {
+  return find_or_decode<TextureView>(
+      file, fmt::format("texture {} {}", srgb, file.path.string()), [&](Storage& storage) {
         const Image image = image_of(file);
         return upload({image.size, image.type, srgb, image.bytes, {}}, storage);
       });
@@ -214,8 +269,8 @@ std::shared_ptr<const Table> AssetCache::table(const TextureSpec& image) {
   const std::string key =
       fmt::format("table {} {} {} {} {} {}", image.flip_v, image.srgb.value_or(false), image.tint.x,
                   image.tint.y, image.tint.z, image.file.path.string());
-  return find_or_load<Table>(key,
-                             [&](Storage& storage) { return storage.upload(read_table(image)); });
+  return find_or_decode<Table>(image.file, key,
+                               [&](Storage& storage) { return storage.upload(read_table(image)); });
 }
 
 std::shared_ptr<const Table> AssetCache::baked_table(const ModelEntry& model,
@@ -297,12 +352,44 @@ std::shared_ptr<const AtlasView> AssetCache::atlas(const DeviceMesh& mesh, int s
                                  });
 }
 
-std::vector<uint8_t> AssetCache::flag_glow(const MeshView& mesh, const TextureBinding& emission) {
+const AssetCache::MeshByMaterial& AssetCache::by_material(const DeviceMesh& mesh) {
+  MeshByMaterial& last = last_by_material_;
+  if (last.serial == mesh.serial) return last;
+  std::tie(last.vertices, last.triangles) = download(mesh);
+  last.triangles_of.assign(mesh.materials.size(), {});
+  for (uint32_t i = 0; i < last.triangles.size(); ++i)
+    last.triangles_of[last.triangles[i].material].push_back(i);
+  last.serial = mesh.serial;
+  return last;
+}
+
+MeshView AssetCache::with_triangles(const DeviceMesh& mesh, const std::vector<uint32_t>& triangles,
+                                    Storage& storage) {
+  std::vector<Triangle> part;
+  for (const uint32_t index : triangles) part.push_back(by_material(mesh).triangles[index]);
+  MeshView view = mesh.view;
+  view.triangles = storage.upload(part);
+  view.triangle_count = static_cast<uint32_t>(part.size());
+  return view;
+}
+
+std::vector<uint32_t> AssetCache::glowing_among(const DeviceMesh& mesh,
+                                                const std::vector<uint32_t>& triangles,
+                                                const TextureBinding& emission) {
+  Storage part(device_, *queue_);
   const Buffer<uint8_t> scratch(device_, glow_scratch_bytes(emission.texture));
-  const Buffer<uint8_t> flags(device_, mesh.triangle_count);
-  queue_->clear(scratch.data(), scratch.bytes());
-  find_glow(queue_->executor(), mesh, emission, scratch.data(), flags.data());
-  return flags.download(*queue_);
+  const Buffer<uint8_t> flags(device_, triangles.size());
+  finish_with(*queue_, [&] {
+    queue_->clear(scratch.data(), scratch.bytes());
+    find_glow(queue_->executor(), with_triangles(mesh, triangles, part), emission, scratch.data(),
+              flags.data());
+  });
+  const std::vector<uint8_t> glows = flags.download(*queue_);
+  std::vector<uint32_t> glowing;
+  for (size_t i = 0; i < triangles.size(); ++i) {
+    if (glows[i] != 0) glowing.push_back(triangles[i]);
+  }
+  return glowing;
 }
 
 std::shared_ptr<const GlowingPart> AssetCache::glowing_part(const DeviceMesh& mesh,
@@ -312,18 +399,17 @@ std::shared_ptr<const GlowingPart> AssetCache::glowing_part(const DeviceMesh& me
   const std::string key =
       fmt::format("glow {} {} {} {}", mesh.serial, material, own_emission != nullptr, with_bvh);
   return find_or_load<GlowingPart>(key, [&](Storage& storage) {
-    const auto [vertices, triangles] = download(mesh);
-    const AreaImage image =
-        tabulate_area(vertices, triangles, material,
-                      own_emission != nullptr ? flag_glow(mesh.view, *own_emission)
-                                              : std::vector<uint8_t>(triangles.size(), 1));
+    const MeshByMaterial& host = by_material(mesh);
+    const std::vector<uint32_t>& own = host.triangles_of[material];
+    const std::vector<uint32_t> glowing =
+        own_emission != nullptr && !own.empty() ? glowing_among(mesh, own, *own_emission) : own;
+    const AreaImage image = tabulate_area(host.vertices, host.triangles, glowing);
     MeshBvh tree{};
     if (with_bvh && image.area > 0) {
-      std::vector<Triangle> glowing;
-      for (const uint32_t index : image.triangles) glowing.push_back(triangles[index]);
-      tree = build_bvh(vertices, glowing, storage);
+      Storage part(device_, *queue_);
+      finish_with(*queue_, [&] { tree = build_bvh(with_triangles(mesh, glowing, part), storage); });
     }
-    return GlowingPart{{storage.upload(image.triangles), storage.upload(image.cdf),
+    return GlowingPart{{storage.upload(glowing), storage.upload(image.cdf),
                         static_cast<uint32_t>(image.cdf.size()), static_cast<float>(image.area)},
                        image.boxes,
                        tree};
@@ -331,14 +417,15 @@ std::shared_ptr<const GlowingPart> AssetCache::glowing_part(const DeviceMesh& me
 }
 
 std::shared_ptr<const EnvironmentMap> AssetCache::environment(const FileReference& file) {
-  return find_or_load<EnvironmentMap>("environment " + file.path.string(), [&](Storage& storage) {
-    const EnvironmentImage map = tabulate_environment(image_of(file));
-    if (map.negative_texels > 0)
-      warn_(fmt::format("{} has {} negative texels, which count as 0", file.path.string(),
-                        map.negative_texels));
-    return EnvironmentMap{storage.upload(map.texels), storage.upload(map.row_cdf),
-                          storage.upload(map.column_cdfs), map.size};
-  });
+  return find_or_decode<EnvironmentMap>(
+      file, "environment " + file.path.string(), [&](Storage& storage) {
+        const EnvironmentImage map = tabulate_environment(image_of(file));
+        if (map.negative_texels > 0)
+          warn_(fmt::format("{} has {} negative texels, which count as 0", file.path.string(),
+                            map.negative_texels));
+        return EnvironmentMap{storage.upload(map.texels), storage.upload(map.row_cdf),
+                              storage.upload(map.column_cdfs), map.size};
+      });
 }
 
 BvhBuilder::Tree AssetCache::top_level(const std::vector<Box>& boxes) {

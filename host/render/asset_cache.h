@@ -8,7 +8,9 @@
 
 #include "host/assets/asset_loader.h"
 #include "host/assets/mesh.h"
+#include "host/base/messages.h"
 #include "host/device/buffer.h"
+#include "host/render/bad_inputs.h"
 #include "host/render/bvh_builder.h"
 #include "kernels/scene/light.h"
 #include "kernels/scene/material.h"
@@ -29,6 +31,7 @@ struct DeviceMesh {
   std::vector<DeviceTexture> textures;
   AssetExtras extras;
   uint64_t serial;  ///< Differs for every mesh that the cache ever loads.
+  std::shared_ptr<const Fingerprint> fingerprint{};  ///< If it is from a file
 };
 
 /// The triangles of one material that may emit light.
@@ -38,10 +41,9 @@ struct GlowingPart {
   MeshBvh bvh;             ///< If it was asked for, and there is any area
 };
 
-using Warn = std::function<void(const std::string&)>;
-
 /// An asset lives while a pointer to it does. The cache also keeps the most recently used ones, up
-/// to a fixed budget. Loading throws InputError or OutOfMemory. Not for several threads at once.
+/// to a fixed budget. Loading throws OutOfMemory or InputError, which for a swept or drawn image is
+/// BadInputs. Not for several threads at once.
 class AssetCache {
  public:
   /// Once `stop` is set, waiting for an asset throws Stopped.
@@ -52,6 +54,12 @@ class AssetCache {
   /// Starts to load an object's file, if it needs that. The work is kept while the result is held.
   std::shared_ptr<const void> prefetch(const ObjectSpec& object);
   [[nodiscard]] bool can_prefetch() { return loader_.wants_more(); }
+  /// Of an image or a mesh that could not be used, as it was when it was first read.
+  std::shared_ptr<const Fingerprint> fingerprint(const FileReference& file);
+  /// Keeps that fingerprint, for a mesh that loaded and then could not be used.
+  void keep_fingerprint(const ObjectSpec& object);
+  /// Throws InputError if a texture that the job gives an object in every scene cannot be read.
+  void check_shared_textures(const ObjectSpec& object);
   /// The mesh's stored positions, on the host.
   std::shared_ptr<const std::vector<Vec3f>> points(const DeviceMesh& mesh);
   /// `srgb` applies to 8-bit and 16-bit files; float files are always linear.
@@ -86,15 +94,33 @@ class AssetCache {
     size_t bytes;
   };
   class Storage;
+  struct MeshByMaterial {
+    std::optional<uint64_t> serial;
+    std::vector<Vertex> vertices;
+    std::vector<Triangle> triangles;
+    std::vector<std::vector<uint32_t>> triangles_of;  ///< Each material's
+  };
 
   template <class Asset, class Load>
   std::shared_ptr<const Asset> find_or_load(const std::string& key, const Load& load);
-  void evict();
+  /// The same for what is made from an image file.
+  template <class Asset, class Load>
+  std::shared_ptr<const Asset> find_or_decode(const FileReference& file, const std::string& key,
+                                              const Load& load);
+  /// Passes over at most `most_in_use` assets that cannot go.
+  void evict(size_t most_in_use);
   /// Few meshes are needed on the host again, so it keeps no copy of any.
   std::pair<std::vector<Vertex>, std::vector<Triangle>> download(const DeviceMesh& mesh);
   DeviceMesh upload(const Mesh& mesh, const std::vector<AssetTexture>& textures, Storage& storage);
   TextureView upload(const AssetTexture& texture, Storage& storage);
-  std::vector<uint8_t> flag_glow(const MeshView& mesh, const TextureBinding& emission);
+  const MeshByMaterial& by_material(const DeviceMesh& mesh);
+  /// Those of the triangles that the texture does not leave black.
+  std::vector<uint32_t> glowing_among(const DeviceMesh& mesh,
+                                      const std::vector<uint32_t>& triangles,
+                                      const TextureBinding& emission);
+  /// The mesh with only those of its triangles, which `storage` holds.
+  MeshView with_triangles(const DeviceMesh& mesh, const std::vector<uint32_t>& triangles,
+                          Storage& storage);
   MeshBvh build_bvh(const MeshView& mesh, Storage& storage);
   MeshBvh build_bvh(const std::vector<Vertex>& vertices, const std::vector<Triangle>& triangles,
                     Storage& storage);
@@ -106,10 +132,12 @@ class AssetCache {
   const std::atomic<bool>* stop_;
   Profile* profile_;
   std::unordered_map<std::string, std::string> refusals_;  ///< So that no bad file is tried twice
+  std::unordered_map<std::string, std::shared_ptr<const Fingerprint>> fingerprints_;  ///< By path
+  MeshByMaterial last_by_material_;  ///< So that a mesh is not searched once for each material
   uint64_t meshes_loaded_ = 0;
   std::list<Entry> entries_;  ///< The most recently used comes first.
   std::unordered_map<std::string, std::list<Entry>::iterator> by_key_;
-  size_t budget_ = size_t{1} << 30U;
+  size_t budget_;
   size_t bytes_held_ = 0;
   size_t bytes_loaded_ = 0;
 };

@@ -9,6 +9,13 @@ glm::dmat3 turned_axes(const SceneObject& object, const glm::dmat3& axes) {
   return axes_facing(unit(linear * axes[2]), unit(linear * -axes[1]));
 }
 
+/// A swept asset is skipped for it, if there is one.
+[[noreturn]] void blame_assets(const SceneSpec& scene, const InputError& error) {
+  const auto swept = std::ranges::find_if(scene.objects, &ObjectSpec::is_swept_asset);
+  if (swept == scene.objects.end()) throw error;
+  throw BadInputs(swept->mesh, InputError("{}: {}", swept->mesh.path.string(), error.what()));
+}
+
 void add_asset_cameras(Scene& scene) {
   const SceneSpec& spec = scene.variant.scene;
   for (const SceneObject& object : scene.objects) {
@@ -24,11 +31,8 @@ void add_asset_cameras(Scene& scene) {
     }
   }
   if (scene.asset_cameras.size() >= spec.cameras.asset_cameras) return;
-  const InputError error("the job asks for camera {} of its objects' files, which have {}",
-                         spec.cameras.asset_cameras - 1, scene.asset_cameras.size());
-  const auto swept = std::ranges::find_if(spec.objects, &ObjectSpec::is_swept_asset);
-  if (swept != spec.objects.end()) throw BadAsset(swept->mesh.path, error);
-  throw InputError(error);
+  blame_assets(spec, InputError("the job asks for camera {} of its objects' files, which have {}",
+                                spec.cameras.asset_cameras - 1, scene.asset_cameras.size()));
 }
 
 /// Intensities grow with the object, so that it looks the same at any scale.
@@ -46,14 +50,21 @@ LightSpec placed_light(LightShape light, const SceneObject& object, const Vec3d&
 void add_asset_cameras_and_lights(Scene& scene) {
   if (scene.variant.scene.cameras.asset_cameras > 0) add_asset_cameras(scene);
   std::vector<LightSpec>& lights = scene.variant.scene.lights;
+  const auto add = [&](LightSpec light) {
+    if (lights.size() == kMaxLights)
+      blame_assets(scene.variant.scene,
+                   InputError("with its assets' lights, the scene passes the limit of {} lights",
+                              kMaxLights));
+    lights.push_back(std::move(light));
+  };
   for (const LightSpec& given : std::exchange(lights, {})) {
     if (!given.from_assets) {
-      lights.push_back(given);
+      add(given);
       continue;
     }
     for (const SceneObject& object : scene.objects) {
       for (const LightShape& light : object.mesh->extras.lights)
-        lights.push_back(placed_light(light, object, given.power));
+        add(placed_light(light, object, given.power));
     }
   }
 }

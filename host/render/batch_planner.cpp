@@ -28,10 +28,10 @@ BatchPlanner::BatchPlanner(const Job& job, Selection selection, AssetCache& asse
 
 Batch BatchPlanner::next(const SizeRule& size_of) {
   const std::deque<Upcoming>& waiting = upcoming_.empty() ? read_ : upcoming_;
-  batch_start_ = waiting.empty() ? unseen_frame_
+  last_start_ = {waiting.empty() ? unseen_frame_
                                  : waiting.front().views.variant * job_.view_count() +
-                                       waiting.front().views.first;
-  done_at_batch_start_ = done_;
+                                       waiting.front().views.first,
+                 done_};
   Batch batch;
   try {
     fill(batch, size_of);
@@ -42,11 +42,11 @@ Batch BatchPlanner::next(const SizeRule& size_of) {
   return batch;
 }
 
-void BatchPlanner::undo() {
+void BatchPlanner::rewind(const Mark& mark) {
   upcoming_.clear();
   read_.clear();
-  unseen_frame_ = batch_start_;
-  done_ = done_at_batch_start_;
+  unseen_frame_ = mark.frame;
+  done_ = mark.done;
   scene_.reset();
 }
 
@@ -81,8 +81,7 @@ void BatchPlanner::fill(Batch& batch, const SizeRule& size_of) {
 
 void BatchPlanner::pass_finished(Upcoming& upcoming) {
   for (Selection::Run& views = upcoming.views;
-       views.first < views.end && upcoming.is_finished && upcoming.is_finished(views.first);
-       ++views.first)
+       views.first < views.end && upcoming.is_finished(views.first); ++views.first)
     ++done_;
 }
 
@@ -95,12 +94,14 @@ void BatchPlanner::read_ahead() {
        read.size() < kAtOnce && (run = selection_.next(unseen / views));) {
     if (run->variant == unseen / views) run->first = max(run->first, unseen % views);
     unseen = (run->variant + 1) * views;
-    read.push_back({*run, {}, {}});
+    read.push_back({*run, {}});
   }
   tbb::this_task_arena::isolate([&] {
     tbb::parallel_for(size_t{0}, read.size(), [&](size_t i) {
-      read[i].variant =
-          std::make_unique<Variant>(job_.variant(read[i].views.variant, read[i].views.first));
+      const Selection::Run& run = read[i].views;
+      read[i].finished = sink_.finished_views(run);
+      if (read[i].finished.size() < run.end - run.first)
+        read[i].variant = std::make_unique<Variant>(job_.variant(run.variant, run.first));
     });
   });
   read_ = std::move(read);
@@ -114,7 +115,6 @@ void BatchPlanner::look_ahead() {
     if (read_.empty()) return;
     Upcoming upcoming = std::move(read_.front());
     read_.pop_front();
-    upcoming.is_finished = sink_.finished_views(*upcoming.variant);
     pass_finished(upcoming);
     if (upcoming.views.first >= upcoming.views.end) continue;
     for (const ObjectSpec& object : upcoming.variant->scene.objects)
@@ -134,32 +134,66 @@ bool BatchPlanner::seek() {
       scene_.reset();
       continue;
     }
+    if (!scene_) scene_ = load_next_scene();
     if (scene_) return true;
+  }
+}
+
+std::shared_ptr<const Scene> BatchPlanner::load_next_scene() {
+  Upcoming& next = upcoming_.front();
+  for (std::set<std::string> unusable;;) {
     try {
       const std::unique_ptr<Variant> variant = std::move(next.variant);
-      scene_ = std::make_shared<const Scene>(load_scene(
-          variant && !draws_per_frame_ ? std::move(*variant)
-                                       : job_.variant(next.views.variant, next.views.first),
-          assets_));
+      auto scene = std::make_shared<const Scene>(
+          load_scene(variant && !draws_per_frame_
+                         ? std::move(*variant)
+                         : job_.variant(next.views.variant, next.views.first, unusable),
+                     assets_));
       next.loads.clear();
-    } catch (const BadAsset& asset) {
-      skip(asset);
+      return scene;
+    } catch (const BadInputs& bad) {
+      // One that comes up again has nothing to take its place.
+      const auto stays = std::ranges::find_if(bad.inputs(), [&](const BadInput& input) {
+        return input.file.choice == nullptr || unusable.contains(input.file.name);
+      });
+      if (stays != bad.inputs().end()) {
+        skip(*stays);
+        return nullptr;
+      }
+      for (const BadInput& input : bad.inputs()) {
+        unusable.insert(input.file.name);
+        if (warn_once(input)) sink_.skip(input, {}, 0);
+      }
     }
   }
 }
 
-void BatchPlanner::skip(const BadAsset& asset) {
+bool BatchPlanner::warn_once(const BadInput& input) {
+  const bool is_first = bad_assets_.insert(input.file.path).second;
+  if (is_first) warn_(fmt::format("skipped an asset: {}", input.reason));
+  return is_first;
+}
+
+void BatchPlanner::skip(const BadInput& input) {
   Upcoming& next = upcoming_.front();
-  uint64_t frames = 0;
-  for (const uint64_t end = draws_per_frame_ ? next.views.first + 1 : next.views.end;
-       next.views.first < end; ++next.views.first, ++done_)
-    frames += next.is_finished && next.is_finished(next.views.first) ? 0 : 1;
-  const uint64_t position = next.views.variant * job_.view_count() + next.views.first;
+  Selection::Run run = next.views;
+  if (draws_per_frame_) run.end = run.first + 1;
+  const uint64_t finished = std::ranges::lower_bound(next.finished, run.end) -
+                            std::ranges::lower_bound(next.finished, run.first);
+  done_ += run.end - run.first;
+  next.views.first = run.end;
+  const uint64_t position = run.variant * job_.view_count() + run.end;
   if (position <= skipped_until_) return;
   skipped_until_ = position;
-  if (bad_assets_.insert(asset.file()).second)
-    warn_(fmt::format("skipped an asset: {}", asset.what()));
-  sink_.skip(asset, frames);
+  warn_once(input);
+  sink_.skip(input, run, run.end - run.first - finished);
+}
+
+void BatchPlanner::report_left_out() {
+  for (const auto& [path, reason] : job_.files().left_out()) {
+    const BadInput input{{path, ""}, reason};
+    if (warn_once(input)) sink_.skip(input, {}, 0);
+  }
 }
 
 bool BatchPlanner::skip_next(const std::string& reason) {
@@ -168,7 +202,7 @@ bool BatchPlanner::skip_next(const std::string& reason) {
   const std::vector<ObjectSpec> objects = job_.variant(views.variant, views.first).scene.objects;
   const auto asset = std::ranges::find_if(objects, &ObjectSpec::is_swept_asset);
   if (asset == objects.end()) return false;
-  skip({asset->mesh.path, InputError("{} {}", asset->mesh.path.string(), reason)});
+  skip({asset->mesh, fmt::format("{} {}", asset->mesh.path.string(), reason)});
   return true;
 }
 

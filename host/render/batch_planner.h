@@ -19,8 +19,18 @@ class BatchPlanner {
   /// Empty when no frame is left. If it throws OutOfMemory, it can be called again.
   Batch next(const SizeRule& size_of);
 
-  /// Takes back the batch that `next` gave last.
-  void undo();
+  /// A place in the job, between two batches.
+  struct Mark {
+    uint64_t frame = 0;
+    uint64_t done = 0;
+  };
+  /// The start of the batch that `next` gave last, or failed to give.
+  [[nodiscard]] Mark last_start() const { return last_start_; }
+  /// Takes back every batch from there on.
+  void rewind(const Mark& mark);
+
+  /// Reports what the job's patterns could not take in, as skipped.
+  void report_left_out();
 
   /// Leaves out the next variant, if it has a swept asset to blame.
   bool skip_next(const std::string& reason);
@@ -34,8 +44,12 @@ class BatchPlanner {
   struct Upcoming {
     Selection::Run views;              ///< Those that are left
     std::unique_ptr<Variant> variant;  ///< Until its scene takes it
-    std::function<bool(uint64_t)> is_finished;
+    std::vector<uint64_t> finished{};
     std::vector<std::shared_ptr<const void>> loads{};
+
+    [[nodiscard]] bool is_finished(uint64_t view) const {
+      return std::ranges::binary_search(finished, view);
+    }
   };
 
   void fill(Batch& batch, const SizeRule& size_of);
@@ -45,7 +59,11 @@ class BatchPlanner {
   /// Reads the next few variants, on all cores.
   void read_ahead();
   void pass_finished(Upcoming& upcoming);
-  void skip(const BadAsset& asset);
+  /// Where a choice gave a bad file, it is drawn again. Null if the scene had to be skipped.
+  std::shared_ptr<const Scene> load_next_scene();
+  void skip(const BadInput& input);
+  /// Returns whether this is the first time.
+  bool warn_once(const BadInput& input);
 
   const Job& job_;
   Selection selection_;
@@ -59,8 +77,7 @@ class BatchPlanner {
   uint64_t unseen_frame_ = 0;  ///< Where `read_` ends
   std::shared_ptr<const Scene> scene_;  ///< Of the first upcoming frame, once it is loaded
   uint64_t done_ = 0;
-  uint64_t batch_start_ = 0;
-  uint64_t done_at_batch_start_ = 0;
+  Mark last_start_;
   uint64_t skipped_until_ = 0;  ///< So that a batch that is planned again reports no frame twice
   std::set<std::filesystem::path> bad_assets_;
 };

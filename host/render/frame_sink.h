@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "host/job/selection.h"
 #include "host/render/lane.h"
 
 namespace shadekiln {
@@ -13,15 +14,15 @@ class FrameSink {
 
   /// What it reads of an output on the host.
   [[nodiscard]] virtual Delivery delivery(const OutputSpec& output) const = 0;
-  /// Tells which of a variant's views it already holds. An empty function means none.
-  virtual std::function<bool(uint64_t view)> finished_views(const Variant& /*variant*/) {
-    return {};
-  }
+  /// Those of the run's views that it already holds, in order. Several calls run at once.
+  virtual std::vector<uint64_t> finished_views(const Selection::Run& /*run*/) { return {}; }
   /// Takes a lane's images. Several calls run at once. What it returns is called afterwards, one at
   /// a time and in the order of the frames, while the lane still holds them.
   virtual std::function<void()> store(Lane& lane) = 0;
-  /// Called whenever frames are left out for want of an asset.
-  virtual void skip(const BadAsset& /*asset*/, uint64_t /*frames*/) {}
+  /// Called when a file is found to be of no use, and whenever it costs frames: those of `run`
+  /// that are not finished, which are `frames` in number.
+  virtual void skip(const BadInput& /*input*/, const Selection::Run& /*run*/, uint64_t /*frames*/) {
+  }
 };
 
 /// `--format none`: every output is rendered, and stays on the device.

@@ -6,16 +6,15 @@
 #include "host/render/batch_planner.h"
 
 namespace shadekiln {
-namespace {
 
 /// A batch on its way through the pipeline.
-struct Flight {
+struct Renderer::Flight {
   Lane* lane = nullptr;
+  BatchPlanner::Mark start{};
   uint64_t position_after = 0;
-  std::function<void()> commit;
+  std::function<void()> commit{};
+  std::exception_ptr shortage{};  ///< Set if there was no memory to bring its images to the host
 };
-
-}  // namespace
 
 struct Renderer::Run {
   FrameSink& sink;
@@ -24,6 +23,10 @@ struct Renderer::Run {
   size_t last_batch_size = 0;
   /// Why planning stopped early. It is thrown once the batches before it are safely stored.
   std::exception_ptr failure = nullptr;
+  BatchPlanner::Mark restart{};  ///< Where to go on, if that was for want of memory
+  /// The first batch that could not be stored. It and all after it are rendered again.
+  std::optional<Flight> grounded{};
+  std::atomic<bool> is_short_of_memory = false;
 };
 
 Renderer::Renderer(Device& device, const Job& job, RenderOptions options)
@@ -32,20 +35,32 @@ Renderer::Renderer(Device& device, const Job& job, RenderOptions options)
       options_(std::move(options)),
       assets_(device, options_.warn, options_.limits, options_.stop, options_.profile) {}
 
-std::vector<std::filesystem::path> Renderer::load_first_scene() {
+Fingerprints Renderer::load_first_scene() {
   Variant first = job_.variant(0);
-  for (const ObjectSpec& object : first.scene.objects) {
-    if (object.is_swept_asset) check_job_textures(object);
+  Fingerprints shared;
+  std::vector<std::shared_ptr<const void>> loads;
+  for (const ObjectSpec& object : first.scene.objects)
+    loads.push_back(object.mesh.varies ? nullptr : assets_.prefetch(object));
+  for (size_t i = 0; i < loads.size(); ++i) {
+    const ObjectSpec& object = first.scene.objects[i];
+    if (object.mesh.varies) assets_.check_shared_textures(object);
+    if (object.mesh.varies || object.shape || object.mesh.is_in_memory()) continue;
+    const std::shared_ptr<const DeviceMesh> mesh = assets_.mesh(object);
+    shared[object.mesh.name] = mesh->fingerprint;
+    loads[i] = mesh;
   }
+  for (const auto& [name, file] : job_.files().shared()) {
+    if (!shared.contains(name)) shared[name] = assets_.fingerprint(file);
+  }
+
   if (std::erase_if(first.scene.objects,
-                    [](const ObjectSpec& object) { return object.is_swept_asset; }) > 0)
+                    [](const ObjectSpec& object) { return object.mesh.varies; }) > 0)
     first.scene.cameras = {};
-  std::vector<std::filesystem::path> files;
-  const Scene scene = load_scene(std::move(first), assets_);
-  for (const SceneObject& object : scene.objects)
-    files.insert(files.end(), object.mesh->extras.companions.begin(),
-                 object.mesh->extras.companions.end());
-  return files;
+  try {
+    load_scene(std::move(first), assets_);
+  } catch (const BadInputs&) {  // NOLINT(bugprone-empty-catch): each is dealt with in its turn.
+  }
+  return shared;
 }
 
 size_t Renderer::batch_size(const SceneSpec& settings, std::span<const Delivery> deliveries) const {
@@ -82,6 +97,7 @@ void Renderer::run_pipeline(Run& run) {
   const auto submit = [&](tbb::flow_control& control) -> Flight {
     run.last_batch_size = 0;
     try {
+      if (run.is_short_of_memory) throw OutOfMemory("");
       if (options_.stop != nullptr && *options_.stop) throw Stopped();
       const Profile::Scope scope(options_.profile, Stage::kPlan);
       Batch batch = run.planner.next(
@@ -90,7 +106,7 @@ void Renderer::run_pipeline(Run& run) {
       if (!batch.frames.empty()) {
         Lane& lane = *lanes_[turn++ % lanes_.size()];
         lane.render(std::move(batch), deliveries);
-        return {&lane, run.planner.done(), {}};
+        return {&lane, run.planner.last_start(), run.planner.done()};
       }
     } catch (...) {
       run.failure = std::current_exception();
@@ -99,12 +115,20 @@ void Renderer::run_pipeline(Run& run) {
     return {};
   };
   const auto store = [&](Flight flight) {
-    flight.lane->finish();
+    try {
+      flight.lane->finish();
+    } catch (const OutOfMemory&) {
+      flight.shortage = std::current_exception();
+      run.is_short_of_memory = true;
+      return flight;
+    }
     // Or this thread, between its frames, might take up the planning and wait there for an asset.
     tbb::this_task_arena::isolate([&] { flight.commit = run.sink.store(*flight.lane); });
     return flight;
   };
   const auto commit = [&](const Flight& flight) {
+    if (flight.shortage && !run.grounded) run.grounded = flight;
+    if (run.grounded) return;
     const Profile::Scope scope(options_.profile, Stage::kWrite);
     flight.commit();
     run.rendered += flight.lane->batch().frames.size();
@@ -114,6 +138,14 @@ void Renderer::run_pipeline(Run& run) {
       lanes_.size(), tbb::make_filter<void, Flight>(tbb::filter_mode::serial_in_order, submit) &
                          tbb::make_filter<Flight, Flight>(tbb::filter_mode::parallel, store) &
                          tbb::make_filter<Flight, void>(tbb::filter_mode::serial_in_order, commit));
+
+  run.restart = run.planner.last_start();
+  if (const std::optional<Flight> grounded = std::exchange(run.grounded, {})) {
+    run.is_short_of_memory = false;
+    run.failure = grounded->shortage;
+    run.restart = grounded->start;
+    run.last_batch_size = grounded->lane->batch().frames.size();
+  }
 }
 
 bool Renderer::use_less_memory(size_t failed_batch_size) {
@@ -129,6 +161,7 @@ bool Renderer::use_less_memory(size_t failed_batch_size) {
 
 RenderReport Renderer::run(FrameSink& sink, const Selection& selection) {
   Run run{sink, {job_, selection, assets_, sink, options_.warn}};
+  if (selection.is_first_share) run.planner.report_left_out();
   const size_t limit_before = batch_limit_;
   for (run_pipeline(run); run.failure; run_pipeline(run)) {
     try {
@@ -138,7 +171,7 @@ RenderReport Renderer::run(FrameSink& sink, const Selection& selection) {
       throw Stopped();
     } catch (const OutOfMemory& error) {
       if (use_less_memory(run.last_batch_size)) {
-        run.planner.undo();
+        run.planner.rewind(run.restart);
         continue;
       }
       const bool encodes_png = std::ranges::any_of(
@@ -153,7 +186,7 @@ RenderReport Renderer::run(FrameSink& sink, const Selection& selection) {
   if (batch_limit_ < limit_before)
     options_.warn(fmt::format("memory was short, so batches were cut to {} frames", batch_limit_));
   options_.progress(selection.frame_count);
-  return {run.rendered, run.planner.skipped_assets()};
+  return {run.rendered, run.planner.skipped_assets(), selection.frame_count};
 }
 
 }  // namespace shadekiln

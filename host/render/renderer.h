@@ -22,6 +22,10 @@ struct RenderOptions {
 struct RenderReport {
   uint64_t rendered = 0;
   size_t skipped_assets = 0;
+  uint64_t frames = 0;  ///< In the share that was asked for
+  // Of a dataset
+  size_t gone_assets = 0;
+  uint64_t kept_frames = 0;  ///< Those of the assets that are gone
 };
 
 /// Keeps its assets and buffers from one run to the next. The job must outlive it.
@@ -30,8 +34,8 @@ class Renderer {
   Renderer(Device& device, const Job& job, RenderOptions options = {});
 
   /// Throws now what the first scene's files would throw later, so that no dataset is begun for it.
-  /// Returns the files that its unswept meshes refer to.
-  std::vector<std::filesystem::path> load_first_scene();
+  /// Returns the fingerprints of the files that all scenes share.
+  Fingerprints load_first_scene();
 
   /// Renders every frame that the sink does not hold. If memory runs out, batches get smaller; if
   /// one frame does not fit, throws OutOfMemory.
@@ -39,6 +43,7 @@ class Renderer {
   RenderReport run(FrameSink& sink) { return run(sink, Selection::of(job_, {})); }
 
  private:
+  struct Flight;
   struct Run;
 
   [[nodiscard]] size_t batch_size(const SceneSpec& settings,

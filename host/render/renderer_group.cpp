@@ -1,7 +1,5 @@
 #include "host/render/renderer_group.h"
 
-#include <tbb/info.h>
-
 #include <numeric>
 #include <set>
 
@@ -17,8 +15,8 @@ class SharedSink final : public FrameSink {
     return sink_.delivery(output);
   }
 
-  std::function<bool(uint64_t)> finished_views(const Variant& variant) override {
-    return sink_.finished_views(variant);
+  std::vector<uint64_t> finished_views(const Selection::Run& run) override {
+    return sink_.finished_views(run);
   }
 
   std::function<void()> store(Lane& lane) override {
@@ -28,10 +26,10 @@ class SharedSink final : public FrameSink {
     };
   }
 
-  void skip(const BadAsset& asset, uint64_t frames) override {
+  void skip(const BadInput& input, const Selection::Run& run, uint64_t frames) override {
     const std::scoped_lock lock(skip_mutex_);
-    skipped_.insert(asset.file());
-    sink_.skip(asset, frames);
+    skipped_.insert(input.file.path);
+    sink_.skip(input, run, frames);
   }
 
   [[nodiscard]] size_t skipped_assets() const { return skipped_.size(); }
@@ -51,8 +49,7 @@ RendererGroup::RendererGroup(std::span<Device* const> devices, const Job& job,
   if (options_.stop == nullptr) options_.stop = &own_stop_;
   RenderOptions each = options_;
   if (each.limits.workers == 0)
-    each.limits.workers =
-        divide_rounding_up<size_t>(tbb::info::default_concurrency(), devices.size());
+    each.limits.workers = divide_rounding_up(usable_resources().cores, devices.size());
   each.warn = [this](const std::string& message) {
     const std::scoped_lock lock(mutex_);
     options_.warn(message);
@@ -67,16 +64,18 @@ RendererGroup::RendererGroup(std::span<Device* const> devices, const Job& job,
   }
 }
 
-RenderReport RendererGroup::run(FrameSink& sink, const Shard& shard) {
+RenderReport RendererGroup::run(FrameSink& sink, const Shard& shard, const FrameKeys& dealt) {
   std::ranges::fill(done_, 0);
   SharedSink shared(sink);
   std::atomic<uint64_t> rendered = 0;
+  std::atomic<uint64_t> frames = 0;
   std::exception_ptr first_failure;
   const auto run_part = [&](size_t part) {
     try {
-      rendered += renderers_[part]
-                      ->run(shared, Selection::of(job_, shard, {part, renderers_.size()}))
-                      .rendered;
+      const RenderReport report = renderers_[part]->run(
+          shared, Selection::of(job_, dealt, shard, {part, renderers_.size()}));
+      rendered += report.rendered;
+      frames += report.frames;
     } catch (...) {
       const std::scoped_lock lock(mutex_);
       if (!first_failure) first_failure = std::current_exception();
@@ -89,7 +88,7 @@ RenderReport RendererGroup::run(FrameSink& sink, const Shard& shard) {
     run_part(0);
   }
   if (first_failure) std::rethrow_exception(first_failure);
-  return {rendered, shared.skipped_assets()};
+  return {rendered, shared.skipped_assets(), frames};
 }
 
 }  // namespace shadekiln

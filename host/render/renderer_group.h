@@ -14,7 +14,9 @@ class RendererGroup {
   Renderer& first() { return *renderers_.front(); }
 
   /// As Renderer::run, but the devices' frames reach the sink in no particular order.
-  RenderReport run(FrameSink& sink, const Shard& shard);
+  /// `dealt` is as for Selection::of.
+  RenderReport run(FrameSink& sink, const Shard& shard, const FrameKeys& dealt);
+  RenderReport run(FrameSink& sink, const Shard& shard) { return run(sink, shard, job_.keys()); }
 
  private:
   const Job& job_;

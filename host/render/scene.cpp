@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "host/assets/image.h"
 #include "host/render/asset_extras.h"
 #include "host/render/lightest_shading.h"
 #include "host/render/material_builder.h"
@@ -55,6 +54,40 @@ SceneObject load_object(const ObjectSpec& spec, AssetCache& assets, Scene& scene
   return object;
 }
 
+/// Every bad file is found in one pass, since a scene is read again after each.
+void load_objects(Scene& scene, AssetCache& assets) {
+  std::vector<BadInput> bad;
+  for (const ObjectSpec& spec : scene.variant.scene.objects) {
+    try {
+      scene.objects.push_back(load_object(spec, assets, scene));
+    } catch (const BadInputs& textures) {
+      bad.insert(bad.end(), textures.inputs().begin(), textures.inputs().end());
+    } catch (const InputError& error) {
+      if (!spec.mesh.varies) throw;
+      assets.check_shared_textures(spec);
+      assets.keep_fingerprint(spec);
+      bad.push_back({spec.mesh, error.what()});
+    }
+  }
+  if (!bad.empty()) throw BadInputs(std::move(bad));
+}
+
+void add_fingerprints(Scene& scene, AssetCache& assets) {
+  const auto is_wanted = [](const FileReference& file) {
+    return file.varies && !file.is_in_memory();
+  };
+  for (size_t i = 0; i < scene.objects.size(); ++i) {
+    const FileReference& file = scene.variant.scene.objects[i].mesh;
+    if (is_wanted(file)) scene.inputs[file.name] = scene.objects[i].mesh->fingerprint;
+  }
+  const auto add = [&](const FileReference& file) {
+    if (is_wanted(file) && !scene.inputs.contains(file.name))
+      scene.inputs[file.name] = assets.fingerprint(file);
+  };
+  scene.variant.scene.for_each_file(add);
+  std::ranges::for_each(scene.variant.passed_over, add);
+}
+
 void recenter(Scene& scene) {
   Vec3d low(DBL_MAX);
   Vec3d high(-DBL_MAX);
@@ -79,25 +112,13 @@ std::pair<Vec3d, Vec3d> SceneObject::world_bounds() const {
   return {center - reach, center + reach};
 }
 
-void check_job_textures(const ObjectSpec& object) {
-  for (const auto& [name, value] : object.material.values) {
-    if (value.texture) image_of(value.texture->file);
-  }
-}
-
 Scene load_scene(Variant variant, AssetCache& assets) {
   Scene scene{std::move(variant)};
+  load_objects(scene, assets);
   uint64_t triangles = 0;
-  for (const ObjectSpec& spec : scene.variant.scene.objects) {
-    try {
-      scene.objects.push_back(load_object(spec, assets, scene));
-    } catch (const InputError& error) {
-      if (!spec.is_swept_asset) throw;
-      check_job_textures(spec);
-      throw BadAsset(spec.mesh.path, error);
-    }
-    scene.objects.back().first_triangle = static_cast<uint32_t>(triangles);
-    triangles += scene.objects.back().mesh->view.triangle_count;
+  for (SceneObject& object : scene.objects) {
+    object.first_triangle = static_cast<uint32_t>(triangles);
+    triangles += object.mesh->view.triangle_count;
     if (triangles > UINT32_MAX)
       throw InputError("the scene has more than {} triangles", UINT32_MAX);
   }
@@ -110,6 +131,7 @@ Scene load_scene(Variant variant, AssetCache& assets) {
   if (scene.shading > Shading::kDirect || scene.variant.scene.render.method == Method::kTrace ||
       scene.has_interiors || scene.variant.wants(Output::kShadow))
     add_bvh(scene, assets);
+  add_fingerprints(scene, assets);
   return scene;
 }
 

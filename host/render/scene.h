@@ -59,6 +59,9 @@ struct Scene {
   Vec3d origin{0};
   std::vector<std::shared_ptr<const void>> resources{};  ///< Keeps what its views point to alive.
 
+  /// Of the swept and drawn files that it was made from, or passed over; by their names.
+  Fingerprints inputs{};
+
   Shading shading = Shading::kPlain;
   std::vector<Camera> asset_cameras{};  ///< Only if the job asks for one
   bool has_cutouts = false;
@@ -88,21 +91,7 @@ struct Scene {
   }
 };
 
-/// An asset of a sweep could not be used, so its variants are left out.
-class BadAsset : public InputError {
- public:
-  BadAsset(std::filesystem::path file, const InputError& cause)
-      : InputError(cause), file_(std::move(file)) {}
-  [[nodiscard]] const std::filesystem::path& file() const { return file_; }
-
- private:
-  std::filesystem::path file_;
-};
-
-/// Throws InputError if a texture that the job gives an object cannot be read.
-void check_job_textures(const ObjectSpec& object);
-
-/// Throws BadAsset, any other InputError, or OutOfMemory.
+/// Throws BadInputs, any other InputError, or OutOfMemory.
 Scene load_scene(Variant variant, AssetCache& assets);
 
 }  // namespace shadekiln

@@ -37,7 +37,7 @@ std::vector<StreamedFrame> describe_frames(const Job& job, Lane& lane) {
 
 Json FrameBatch::entry(size_t frame) const {
   const auto& [variant, place, more] = frames.at(frame);
-  Json entry = frame_entry(*job, *variant, place, frame_key(job->key_prefix(*variant), place.view));
+  Json entry = frame_entry(*job, *variant, place, job->key_prefix(*variant), job->keys().repeats);
   entry.erase("files");
   if (!more.is_null()) entry.update(more);
   return entry;

@@ -13,10 +13,10 @@ class StreamSink final : public BatchingSink {
     return BatchingSink::store(lane);
   }
 
-  void skip(const BadAsset& asset, uint64_t /*frames*/) override {
+  void skip(const BadInput& input, const Selection::Run& /*run*/, uint64_t frames) override {
     if (*stop) throw Stopped();
-    if (++skipped_in_a_row_ > most_skipped_in_a_row)
-      throw InputError("none of the job's assets can be loaded: {}", asset.what());
+    if (frames > 0 && ++skipped_in_a_row_ > most_skipped_in_a_row)
+      throw InputError("none of the job's assets can be loaded: {}", input.reason);
   }
 
   const std::atomic<bool>* stop = nullptr;
@@ -31,7 +31,7 @@ uint64_t scenes_that_try_every_asset(const Job& job) {
   uint64_t scenes = job.draws_per_frame() ? job.view_count() : 1;
   for (const Axis& axis : job.axes()) scenes *= axis.size();
   uint64_t choices = 1;
-  for (const auto& draw : job.draws()) choices = max<uint64_t>(choices, draw->choices.size());
+  for (const auto& draw : job.draws()) choices = max<uint64_t>(choices, draw->choice_count());
   return min<uint64_t>(scenes, UINT32_MAX) * 64 * choices;
 }
 

@@ -36,6 +36,29 @@ class GltfGeometry : public ScratchTest {
   GltfBuilder file;
 };
 
+TEST_F(GltfGeometry, PrimitivesTakeOnlyTheSharedVerticesThatTheyUse) {
+  std::vector<float> positions;
+  for (int i = 0; i < 100; ++i)
+    positions.insert(positions.end(), {static_cast<float>(i), static_cast<float>(i % 2), 0});
+  Json shared{{"attributes", {{"POSITION", file.floats("VEC3", positions)}}}};
+  // A sparse value and a morph target both move vertex 52; the sparse one also moves an unused one.
+  file.root["accessors"].back()["sparse"] = {
+      {"count", 2},
+      {"indices",
+       {{"bufferView", file.view(std::vector<uint8_t>{30, 52})}, {"componentType", 5121}}},
+      {"values", {{"bufferView", file.view(std::vector<float>{0, 0, 99, 52, 0, 3})}}}};
+  std::vector<float> moves(300);
+  moves[3 * 52 + 2] = 1;
+  shared["targets"] = {{{"POSITION", file.floats("VEC3", moves)}}};
+  file.root["meshes"][0] = {{"weights", {1}}, {"primitives", {shared, shared}}};
+  file.root["meshes"][0]["primitives"][0]["indices"] =
+      file.accessor<uint8_t>("SCALAR", 5121, {12, 10, 11});
+  file.root["meshes"][0]["primitives"][1]["indices"] =
+      file.accessor<uint8_t>("SCALAR", 5121, {50, 52, 51});
+  expect_box({10, 0, 0}, {52, 1, 4});
+  EXPECT_EQ(read_mesh_file({path("a.glb")}).positions.size(), 6);
+}
+
 TEST_F(GltfGeometry, NodesComposeAndOnlyTheDefaultSceneCounts) {
   file.root["nodes"] = Json::parse(R"([{"mesh": 0, "translation": [50, 0, 0]},
     {"children": [2], "translation": [0, 0, 5], "rotation": [0, 0, 0.7071068, 0.7071068]},

@@ -80,7 +80,7 @@ TEST_F(RenderCommand, TheManifestDescribesEachFrame) {
   const std::string bytes = read_file(path("out") / frame["files"]["depth"].get<std::string>());
   EXPECT_EQ(frame["xxh3"]["depth"], fmt::format("{:016x}", hash_bytes(bytes)));
   const Json dataset = Json::parse(read_file(path("out/dataset.json")));
-  EXPECT_EQ(dataset["format_version"], 1);
+  EXPECT_EQ(dataset["format_version"], 2);
   EXPECT_EQ(dataset["job"]["render"]["samples"], 4);
 }
 
@@ -158,7 +158,7 @@ TEST_F(RenderCommand, NothingIsOverwritten) {
   write("other/dataset.json", "{\"mine\": 1}");
   for (const auto& [arguments, folder, message] : std::vector<std::array<std::string, 3>>{
            {"job.yaml", "taken", "holds a different job"},
-           {"mesh.obj --size 8", "taken", "differs in inputs"},
+           {"mesh.obj --size 8", "taken", "mesh.obj has changed"},
            {"job.yaml", "photos", "rgb is in the way"},
            {"job.yaml", "other", "dataset.json is in the way"}}) {
     const auto before = folder_contents(path(folder));
@@ -169,7 +169,7 @@ TEST_F(RenderCommand, NothingIsOverwritten) {
   }
 }
 
-TEST_F(RenderCommand, ChangedMaterialsOrReorderedSweepsAreAnotherJob) {
+TEST_F(RenderCommand, ChangedMaterialsOrReorderedSweepsAreRefused) {
   write("mesh.obj", std::string("mtllib a.mtl\nusemtl a\n") + kTetrahedron);
   write("a.mtl", "newmtl a\nKd 1 0 0\n");
   const std::string objects = "objects: [{mesh: mesh.obj, scale: {each: [1, 2]}}]\n";
@@ -181,7 +181,7 @@ TEST_F(RenderCommand, ChangedMaterialsOrReorderedSweepsAreAnotherJob) {
               HasSubstr("differs in inputs/sweeps"));
   write("a.mtl", "newmtl a\nKd 0 1 0\n");
   EXPECT_THAT(shadekiln("render one.yaml -o out --size 4").err,
-              HasSubstr("differs in inputs/companions/a.mtl"));
+              HasSubstr("a.mtl, which mesh.obj names, has changed"));
 }
 
 TEST_F(RenderCommand, AJobsBrokenTextureIsNotBlamedOnItsAssets) {
@@ -211,6 +211,84 @@ outputs: {rgb: png, boxes: json, uv: exr})");
       EXPECT_EQ(outcome.status, 0) << command << layout << outcome.out << outcome.err;
     }
   }
+}
+
+// tests/python has each rule by itself. This also runs under the sanitizers.
+TEST_F(RenderCommand, ADatasetIsMendedAndUpdated) {
+  write("lit.yaml", R"(image: {width: 9, height: 7}
+objects: [{mesh: {each: "assets/**"}, normalize: true, material: {albedo: {choice: [0.2, 0.8]}}}]
+lights: [{type: directional, from: {each: {file: lights.txt}}}]
+cameras: [{sphere: 3}]
+outputs: {rgb: png, mask: png}
+split: {train: 0.5, test: 0.5})");
+  for (const std::string layout : {"folder", "webdataset", "nerfstudio", "diligent", "coco"}) {
+    const auto expect = [&](int status, const std::string& command) {
+      const Outcome outcome = shadekiln(fmt::format(fmt::runtime(command), layout));
+      EXPECT_EQ(outcome.status, status) << command << layout << outcome.out << outcome.err;
+    };
+    const std::string render = "render lit.yaml --format {0} -o {0} ";
+    fs::remove_all(path("assets"));
+    write("lights.txt", "0 0 1\n0 1 1\n");
+    write("assets/a.obj", std::string("mtllib a.mtl\nusemtl a\n") + kTetrahedron);
+    write("assets/b.obj", kTetrahedron);
+    expect(0, render + "--shard 0/2");
+    write("assets/c.obj", std::string(kTetrahedron) + "# c\n");
+    expect(0, render + "--shard 1/2");
+    expect(0, render);
+
+    write(layout + "/dataset.json", "");
+    write(layout + "/fingerprints.jsonl", "");
+    write(layout + "/manifest-0-of-2.jsonl", std::string(99, '\0') + "\n");
+    expect(1, "check {0} --repair");
+    expect(0, render);
+    write("assets/a.mtl", "newmtl a\nKd 1 0 0\n");
+    fs::rename(path("assets/b.obj"), path("assets/d.obj"));
+    write("lights.txt", "0 0 1\n1 1 1\n");
+    expect(1, "check {0}");
+    expect(2, render);
+    expect(0, render + "--update");
+    expect(0, "check {0}");
+    EXPECT_EQ(manifest(layout).size(), 18);
+  }
+}
+
+TEST_F(RenderCommand, DatasetsOfVersionOneAreMigrated) {
+  fs::copy("tests/data/datasets_of_0.4.2", path(""),
+           fs::copy_options::recursive | fs::copy_options::overwrite_existing);
+  for (const std::string layout : {"webdataset", "coco"}) {
+    const std::string command =
+        fmt::format("render job.yaml -o {0} --format {0} --device cpu --json", layout);
+    EXPECT_EQ(shadekiln(command).json()["rendered"], 0);
+    EXPECT_EQ(shadekiln("check " + layout).status, 0);
+  }
+}
+
+TEST_F(RenderCommand, MessagesThatCannotBeWrittenStopNothing) {
+  for (const std::string stream : {"2>&-", "2>/dev/full"}) {
+    fs::remove_all(path("out"));
+    const std::string shell = fmt::format("sh -c '\"$0\" \"$@\" {}'", stream);
+    EXPECT_EQ(shadekiln("render job.yaml -o out", shell).status, 0) << stream;
+    EXPECT_EQ(shadekiln("check out --json", shell).json()["frames"], 6);
+  }
+}
+
+TEST_F(RenderCommand, AnUnknownSubcommandIsNamed) {
+  EXPECT_THAT(shadekiln("rendr job.yaml").err,
+              HasSubstr("unknown subcommand 'rendr'; did you mean 'render'?"));
+  EXPECT_THAT(shadekiln("bake").err, HasSubstr("unknown subcommand 'bake' (valid: render"));
+  const Outcome report = shadekiln("report");
+  EXPECT_EQ(report.status, 2);
+  EXPECT_THAT(report.err, AllOf(HasSubstr("pip install ."), HasSubstr("scripts/report")));
+}
+
+TEST_F(RenderCommand, ABuildWithoutCudaSaysSoOnAMachineWithAGpu) {
+  write("bin/nvidia-smi", "#!/bin/sh\necho 'GPU 0: A card'\n");
+  fs::permissions(path("bin/nvidia-smi"), fs::perms::owner_all);
+  const bool lacks_cuda =
+      shadekiln("verify --device cuda:99").err.find("built without") != std::string::npos;
+  const std::string messages = shadekiln("render job.yaml --dry-run", "PATH=$PWD/bin:$PATH").err;
+  EXPECT_EQ(messages.find("warning: this machine has an NVIDIA GPU") != std::string::npos,
+            lacks_cuda);
 }
 
 TEST_F(RenderCommand, ASecondWriterOrAnotherKindOfDeviceIsRefused) {

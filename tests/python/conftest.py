@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import subprocess
+import tarfile
 from contextlib import suppress
 
 import psutil
@@ -66,6 +67,27 @@ class Workspace:
     def contents(self, out):
         files = (file for file in (self / out).rglob("*") if file.is_file())
         return {str(file.relative_to(self / out)): file.read_bytes() for file in files}
+
+    def frames(self, out="out"):
+        """By key, each frame's entry and files, as a reader finds them. None may be there twice."""
+        members = {}
+        for file in (self / out).glob("*.tar"):
+            with tarfile.open(file) as tar:
+                for member in tar:
+                    assert member.name not in members
+                    members[member.name] = tar.extractfile(member).read()
+        frames = {}
+        for entry in self.entries(out):
+            assert entry["key"] not in frames
+            frame = frames[entry["key"]] = {
+                name: members.pop(file) if "tar" in entry else (self / out / file).read_bytes()
+                for name, file in entry["files"].items()
+            }
+            # The rest tells when and where it was written.
+            frame["json"] = json.loads(frame["json"]) if "tar" in entry else entry
+            del frame["json"]["index"]
+        assert not members
+        return frames
 
 
 def pytest_exception_interact():

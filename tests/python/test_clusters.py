@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import subprocess
@@ -9,6 +10,7 @@ import pytest
 from conftest import PROGRAM
 
 SLURM_ARRAY = Path("scripts/slurm-array").resolve()
+DEVICE = [] if "SHADEKILN_REQUIRE_GPU" in os.environ else ["--device=cpu"]
 
 
 @pytest.fixture(autouse=True)
@@ -102,6 +104,32 @@ def test_ray_starts_a_cluster_of_its_own_and_finishes_an_export(work, device):
     assert files[0] == files[1]
     work.run("check", "out")
 
+    description = json.loads((work / "out/dataset.json").read_text())
+    work.write("out/dataset.json", description | {"look": 0})
+    driver = start_ray(work, "--address", "local", *options, "--update")
+    summary, messages = driver.communicate(timeout=300)
+    assert driver.returncode == 0 and '"rendered": 24' in summary, messages
+    assert json.loads((work / "out/dataset.json").read_text()) == description
+    work.run("check", "out")
+
+
+def test_ray_asks_for_the_gpus_that_the_user_wants(work, cluster):
+    work.write("job.json", {"objects": [{"shape": "cube"}]})
+    driver = start_ray(work, "--address", cluster.address, "--gpus", "3")
+    get_status = pytest.importorskip("ray.autoscaler.v2.sdk").get_cluster_status
+
+    def gpus_asked_for():
+        demands = get_status(cluster.address).resource_demands.ray_task_actor_demand
+        bundles = [bundle for demand in demands for bundle in demand.bundles_by_count]
+        return sum(bundle.bundle.get("GPU", 0) * bundle.count for bundle in bundles)
+
+    while gpus_asked_for() < 3:
+        assert driver.poll() is None, driver.communicate()
+        time.sleep(0.2)
+    assert gpus_asked_for() == 3
+    driver.terminate()
+    assert "asking the autoscaler for 3 more" in driver.communicate()[1]
+
 
 def test_ray_refuses_a_bad_job_before_it_starts(work):
     work.write("job.json", {"objects": [{"shape": "cueb"}]})
@@ -110,7 +138,7 @@ def test_ray_refuses_a_bad_job_before_it_starts(work):
     assert driver.returncode == 2 and not (work / "out").exists()
 
 
-def start_task(work, number, state="RUNNING", **more):
+def start_task(work, number, state="RUNNING", device=DEVICE, **more):
     """Of the array 1-2. Its squeue gives that state, and its scontrol notes its arguments."""
     work.write("bin/scontrol", '#!/bin/sh\necho "$@" >>requeued\n').chmod(0o755)
     work.write("bin/squeue", f"#!/bin/sh\necho {state}\n").chmod(0o755)
@@ -121,7 +149,7 @@ def start_task(work, number, state="RUNNING", **more):
         "SHADEKILN": str(PROGRAM),
         "PATH": f"{work / 'bin'}:{os.environ['PATH']}",
     }
-    command = [SLURM_ARRAY, "job.json", "-o", "out", "--batch", "4"]
+    command = [SLURM_ARRAY, "job.json", "-o", "out", "--batch", "4", *device]
     return subprocess.Popen(
         command,
         cwd=work.folder,
@@ -136,7 +164,8 @@ def test_the_slurm_script_survives_preemption_and_its_time_limit(work):
     preempted = start_task(work, 1, "COMPLETING")
     wait_for_frames(work, "out/manifest-0-of-2.jsonl", preempted)
     os.killpg(preempted.pid, signal.SIGTERM)
-    assert preempted.wait() != 0 and not (work / "requeued").exists()
+    assert b"stopped" in preempted.communicate()[1]
+    assert preempted.returncode == 1 and not (work / "requeued").exists()
     late = start_task(work, 2)
     wait_for_frames(work, "out/manifest-1-of-2.jsonl", late)
     late.send_signal(signal.SIGUSR1)
@@ -150,3 +179,10 @@ def test_the_slurm_script_survives_preemption_and_its_time_limit(work):
     assert b"set SHARDS" in with_gaps.communicate()[1]
     alone = {f"SLURM_ARRAY_TASK_{name}": "3" for name in ("MIN", "MAX")}
     assert start_task(work, 3, SLURM_ARRAY_TASK_COUNT="1", **alone).wait() == 2
+
+
+def test_the_slurm_script_fails_on_a_bad_gpu(work):
+    work.write("job.json", {"objects": [{"shape": "cube"}]})
+    task = start_task(work, 1, device=[], CUDA_VISIBLE_DEVICES="")
+    assert b"no usable GPU" in task.communicate()[1]
+    assert task.returncode == 2 and not (work / "out").exists()

@@ -2,6 +2,8 @@
 
 import io
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 import OpenEXR
@@ -9,7 +11,9 @@ import png
 import pycolmap
 import pytest
 import scipy.io
+import shadekiln
 import webdataset
+from conftest import TRIANGLE
 from PIL import Image
 from pycocotools.coco import COCO
 
@@ -147,6 +151,131 @@ def test_photometric_stereo_recovers_the_normals(work):
         normals = truth.reshape(48, 64, 3)
         assert min(normals[24, 45, 0], normals[10, 32, 1], normals[24, 32, 2]) > 0.4
     np.testing.assert_allclose(sorted(albedos), [0.3, 0.8], atol=1e-3)
+
+
+@pytest.mark.parametrize("layout", ["nerf", "nerfstudio"])
+def test_only_the_transforms_have_frames(work, layout):
+    """instant-ngp adds up the sizes of `frames` in every JSON file of the folder."""
+    work.render(marked_job(split={"train": 0.9, "test": 0.1}), "--format", layout)
+    for file in (work / "out").glob("*.json"):
+        frames = json.loads(file.read_text()).get("frames")
+        assert len(frames) > 0 if file.name.startswith("transforms") else frames is None
+
+
+def written_splits(work, layout):
+    """The numbers of the views in train, val and test, as nerfstudio finds them."""
+    out, splits = work / "out", []
+    for split in ("train", "val", "test"):
+        if layout == "nerf":
+            frames = json.loads((out / f"transforms_{split}.json").read_text())["frames"]
+            files = [frame["file_path"] for frame in frames]
+        elif layout == "nerfstudio":
+            files = json.loads((out / "transforms.json").read_text())[f"{split}_filenames"]
+        else:
+            files = (out / f"{split}_list.txt").read_text().splitlines()
+        splits.append({int(Path(file).stem) for file in files})
+    return splits
+
+
+@pytest.mark.parametrize("layout", ["nerf", "nerfstudio", "colmap"])
+@pytest.mark.parametrize("shares", [(0.8, 0.1, 0.1), (0.9, 0, 0.1), (0.9, 0.1, 0), (1, 0, 0)])
+def test_no_split_that_nerfstudio_opens_is_empty(work, layout, shares):
+    names = ("train", "val", "test")
+    work.render(marked_job(split=dict(zip(names, shares, strict=True))), "--format", layout)
+    train, val, test = ({e["view"] for e in work.entries() if e["split"] == n} for n in names)
+    stand_in = val or test or {9}
+    assert written_splits(work, layout) == [train, val or stand_in, test or stand_in]
+
+
+def test_nerfstudio_has_the_points_of_its_training_views(work):
+    job = marked_job(split={"train": 0.5, "test": 0.5})
+    job["objects"][0]["material"] = {"albedo": 0, "emission": [1, 0, 0]}
+    work.render(job, "--format=nerfstudio")
+    file = json.loads((work / "out/transforms.json").read_text())["ply_file_path"]
+    cloud = pycolmap.Reconstruction()
+    cloud.import_PLY(work / "out" / file)
+    points = list(cloud.points3D.values())
+    training = [e["files"]["points"] for e in work.entries() if e["split"] == "train"]
+    assert len(points) == sum(len(np.load(work / "out" / file)) for file in training) > 20
+    np.testing.assert_allclose([np.linalg.norm(p.xyz - MARK) for p in points], 0.04, atol=2e-4)
+    assert {tuple(point.color) for point in points} == {(255, 0, 0)}
+
+
+def test_no_message_sends_an_off_centre_camera_to_gaussian_splatting(work):
+    job = marked_job(cameras=[OFF_CENTER])
+    assert "colmap" not in work.render(job, "--format=nerf", status=2)
+    assert "Gaussian splatting ignores" in work.render(job, "--format=colmap")
+    assert pycolmap.Reconstruction(work / "out/colmap/sparse/0").num_images() == 1
+
+
+@pytest.mark.parametrize("decoder", ["pil", "rgb"])
+def test_the_first_recipe_survives_the_usual_decoders(work, decoder):
+    recipe = re.search("```yaml\n(.*?)```", Path("docs/recipes.md").read_text(), re.DOTALL)[1]
+    work.write("job.yaml", recipe)
+    work.write_assets(*(f"assets/{number}.obj" for number in range(30)))
+    options = ("--format=webdataset", "--size=16", "--views=1")
+    assert "warning" not in work.run("render", "job.yaml", "-o", "out", *options)
+    expected = {frame["key"]: frame for frame in shadekiln.Dataset(work / "out")}
+    for split in ("train", "test"):
+        tars = [str(file) for file in (work / "out").glob(f"frames-{split}-*.tar")]
+        samples = list(webdataset.WebDataset(tars, shardshuffle=False).decode(decoder))
+        assert {sample["json"]["split"] for sample in samples} == {split}
+        for sample in samples:
+            frame = expected.pop(sample["__key__"])
+            np.testing.assert_array_equal(sample["depth.npy"], frame["depth"])
+    assert not expected
+    wide = ("--set=outputs.depth=png16", *options)
+    assert "8 bits" in work.run("render", "job.yaml", "-o", "wide", *wide)
+
+
+def coco_categories(file):
+    return {category["name"]: category["id"] for category in COCO(file).cats.values()}
+
+
+def test_cocos_ids_come_from_the_job_and_never_change(work):
+    work.write_assets("a/chair/model.obj", "a/table/model.obj", "a/x.obj")
+    unseen = {"shape": "cone", "translate": [0, 99, 0]}
+    job = marked_job(objects=[{"mesh": {"each": "a/**"}}, unseen], cameras=[{}])
+    work.render(job, "--format=coco", "--shard=0/3")
+    ids = {"chair/model": 1, "cone": 2, "table/model": 3, "x": 4}
+    assert coco_categories(work / "out/annotations.json") == ids
+
+    work.write("a/a.obj", TRIANGLE.format(7))
+    work.write("a/x.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n")
+    work.render(job, "--format=coco")
+    assert coco_categories(work / "out/annotations.json") == ids | {"a": 5, "x.off": 6}
+    coco = COCO(work / "out/annotations.json")
+    assert sorted(found["category_id"] for found in coco.anns.values()) == [1, 3, 4, 5, 6]
+
+
+def test_categories_fix_the_ids_across_jobs(work):
+    job = marked_job(categories=["torus", "sphere"], cameras=[{}])
+    work.render(job, "--format=coco")
+    assert coco_categories(work / "out/annotations.json") == {"torus": 1, "sphere": 2}
+    job["objects"] = [{"shape": "cube"}]
+    assert "does not list cube" in work.render(job, "--format=coco", out="other")
+    assert coco_categories(work / "other/annotations.json") == {"torus": 1, "sphere": 2, "cube": 3}
+
+
+def test_diligent_suits_readers_of_eight_bits(work):
+    material = {"model": "pbr", "albedo": 0.6, "metallic": 0, "roughness": {"each": [0.1, 0.2]}}
+    light = {"type": "directional", "space": "camera", "from": {"each": [[0, 0, 1], [1, 0, 2]]}}
+    job = {"image": {"width": 129, "height": 97}, "render": {"samples": 4}, "lights": [light]}
+    job |= {"objects": [{"shape": "sphere", "material": material}], "cameras": [{}]}
+    work.render(job | {"outputs": {"radiance": "npy"}}, "--format=diligent")
+    assert max(np.load(work / "out" / e["files"]["radiance"]).max() for e in work.entries()) > 8
+    objects = (work / "out/objects.txt").read_text().splitlines()
+    assert len(objects) == 2
+    for folder in (work / "out" / name for name in objects):
+        names = (folder / "filenames.txt").read_text()
+        assert all(
+            (work / "out" / top).read_text() == names for top in ("filenames.txt", "names.txt")
+        )
+        for name in names.split():
+            assert len(np.unique(np.asarray(Image.open(folder / name)))) > 100
+        normals = np.float32((folder / "normal.txt").read_text().split("\n")).reshape(97, 129, 3)
+        truth = scipy.io.loadmat(folder / "Normal_gt.mat")["Normal_gt"]
+        np.testing.assert_allclose(normals, truth, atol=1e-6)
 
 
 @pytest.mark.parametrize("kind", ["exr", "png", "png16"])

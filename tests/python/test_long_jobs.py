@@ -1,14 +1,15 @@
 """Jobs that are stopped, shared out and checked."""
 
 import json
+import os
 import random
 import resource
-import shutil
 import signal
-import tarfile
+import subprocess
 import time
 
 import pytest
+from conftest import TRIANGLE
 
 LAYOUTS = ("folder", "webdataset")
 
@@ -22,17 +23,6 @@ def command(work):
     job |= {"cameras": [{"sphere": 200}], "outputs": {"rgb": "png", "depth": "png16"}}
     work.write("job.json", job)
     return lambda layout, out: ["render", "job.json", "-o", out, "--format", layout, "--batch=16"]
-
-
-def frames_of(work, out):
-    """By their names, whichever shard wrote them."""
-    frames = {name: data for name, data in work.contents(out).items() if name.endswith(".png")}
-    for file in (work / out).glob("*.tar"):
-        with tarfile.open(file) as tar:
-            for member in tar:
-                assert member.name not in frames
-                frames[member.name] = tar.extractfile(member).read()
-    return frames
 
 
 def listed_bytes(work):
@@ -99,7 +89,7 @@ def test_shards_at_once_give_the_frames_of_one(work, command, layout, shards):
         for i in range(shards)
     ]
     assert sum(json.loads(process.communicate()[0])["frames"] for process in running) == 3200
-    assert frames_of(work, "out") == frames_of(work, "whole")
+    assert work.frames("out") == work.frames("whole")
     assert work.json("check", "out")["frames"] == 3200
     assert work.json(*command(layout, "out"))["rendered"] == 0
 
@@ -153,14 +143,36 @@ def test_check_finds_any_missing_cut_or_altered_file(work, layout):
     work.run("check", "out")
 
 
-def test_a_dataset_of_the_first_release_opens_and_resumes(work):
-    shutil.copytree("tests/data/dataset_version_1", work / "out")
-    before = work.contents("out")
-    assert work.json("check", "out")["frames"] == 2
-    assert work.json("render", "out/job.yaml", "-o", "out", "--device=cpu")["rendered"] == 0
-    assert work.json("check", "out")["expected_frames"] == 2
-    assert all(
-        work.contents("out")[name] == before[name] for name in before if name != "dataset.json"
-    )
-    work.run("render", "out/job.yaml", "-o", "fresh")
-    assert work.json("diff", "out", "fresh")["max_error"] < 0.005
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("shards", [2, 11])
+def test_a_folder_that_grows_while_shards_run_gives_no_frame_twice(work, command, layout, shards):
+    first = work.start(*command(layout, "out"), f"--shard=0/{shards}")
+    wait_for_frames(work, first)
+    first.send_signal(signal.SIGSTOP)
+    work.write("assets/0.obj", TRIANGLE.format(99))
+    for shard in range(1, shards):
+        work.run(*command(layout, "out"), f"--shard={shard}/{shards}")
+    first.send_signal(signal.SIGCONT)
+    first.communicate()
+    verdict = json.loads(work.start("check", "out", "--json").communicate()[0])
+    assert verdict["doubled"] == [] and all(key.startswith("0-") for key in verdict["missing"])
+    work.run(*command(layout, "out"), f"--shard=0/{shards}")
+    assert work.json("check", "out")["frames"] == len(work.entries()) == 3600
+
+
+def test_sigterm_that_comes_twice_at_once_still_stops_it_cleanly(work, command):
+    process = work.start(*command("webdataset", "out")[:-1], "--set=render.samples=64")
+    while not (work / "out/manifest.jsonl").exists():
+        time.sleep(0.001)
+    for _ in range(20):
+        process.terminate()
+    assert "stopped" in process.communicate()[1]
+    assert process.returncode == 1
+
+
+def test_a_file_system_without_locks_is_an_error(work, command):
+    work.write("no_locks.c", "#include <errno.h>\nint flock() { errno = ENOLCK; return -1; }")
+    subprocess.check_call(["cc", "-shared", "-fPIC", "no_locks.c", "-o", "a.so"], cwd=work.folder)
+    environment = os.environ | {"LD_PRELOAD": str(work / "a.so")}
+    output = work.run(*command("folder", "out"), status=2, env=environment)
+    assert "cannot lock out: No locks available" in output and not work.entries()

@@ -67,5 +67,6 @@ def test_a_file_that_the_other_encoder_makes_again_passes_check(work):
     work.render(job, "--png", "kernels")
     work.run("check", "out")
     after = work.entries()
-    assert after[5].pop("xxh3") != before[5].pop("xxh3")
+    for field in ("xxh3", "sizes"):
+        assert after[5].pop(field) != before[5].pop(field)
     assert after == before

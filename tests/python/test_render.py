@@ -61,7 +61,7 @@ def test_arrays_equal_the_files_after_the_iterator_has_gone(work, device, output
     frames = [(batch, i) for batch in batches for i in range(batch.size)]
     assert len(frames) == len(files) == 15
     for (found, i), expected in zip(frames, files, strict=True):
-        assert set(found) == set(expected) - {"files", "xxh3"}
+        assert set(found) == set(expected) - {"files", "xxh3", "sizes", "inputs"}
         for name, value in found.items():
             if isinstance(value, shadekiln.Array):
                 assert value.device.startswith(device) and expected[name].any()

@@ -93,6 +93,7 @@ auto run_aside(const Work& work) {
 /// Python's handle on a device.
 struct DeviceHandle {
   std::shared_ptr<SharedDevice> shared;
+  std::string warning;  ///< To be given at each use, if there is one
 };
 
 /// And on a job.

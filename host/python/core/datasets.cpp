@@ -4,19 +4,33 @@
 namespace shadekiln {
 namespace {
 
+void print_warning(const std::string& message) { say("warning: {}\n", message); }
+
+void bind_dataset_options(nb::module_& module) {
+  nb::class_<DatasetOptions>(module, "DatasetOptions")
+      .def(nb::init<>())
+      .def_rw("layout", &DatasetOptions::layout)
+      .def_rw("allow_device_change", &DatasetOptions::allow_device_change)
+      .def_rw("update", &DatasetOptions::update)
+      .def_rw("allow_build_change", &DatasetOptions::allow_build_change);
+}
+
+/// Returns how many assets the dataset's shards have skipped.
+size_t finish_for_python(const std::filesystem::path& folder, const JobHandle& job,
+                         const DatasetOptions& options, const AssetLimits& limits) {
+  finish_dataset(folder, *job.job, options, {.warn = print_warning, .limits = limits});
+  return read_skipped(folder).size();
+}
+
 class WriterHandle {
  public:
   WriterHandle(const std::filesystem::path& folder, JobHandle job, DeviceHandle device,
-               const std::string& format, bool allow_device_change, const AssetLimits& limits)
+               const DatasetOptions& options, const AssetLimits& limits)
       : job_(std::move(job)), device_(std::move(device)), pooling_(*device_.shared) {
-    const auto warn = [](const std::string& message) {
-      fmt::print(stderr, "warning: {}\n", message);
-    };
     renderer_ = run_aside([&] {
       return make_process_owned<DatasetRenderer>(
-          folder, *job_.job, std::array{&device_.shared->get()},
-          DatasetOptions{.layout = format, .allow_device_change = allow_device_change},
-          RenderOptions{.warn = warn, .limits = limits, .stop = &stop_});
+          folder, *job_.job, std::array{&device_.shared->get()}, options,
+          RenderOptions{.warn = print_warning, .limits = limits, .stop = &stop_});
     });
   }
 
@@ -38,7 +52,7 @@ nb::bytes read_frame_file(const FrameList& frames, const std::string& entry,
   std::string bytes;
   {
     const WithoutGil release;
-    bytes = frames.read(Json::parse(entry), name);
+    bytes = frames.read(parse_json(entry), name);
   }
   return nb::bytes(bytes.data(), bytes.size());
 }
@@ -67,11 +81,12 @@ nb::ndarray<nb::numpy> decode_rgba(const std::string& name, const nb::bytes& enc
 
 void bind_datasets(nb::module_& module) {
   const nb::call_guard<WithoutGil> without_gil;
+  bind_dataset_options(module);
   nb::class_<WriterHandle>(module, "Writer")
-      .def(nb::init<const std::filesystem::path&, JobHandle, DeviceHandle, const std::string&, bool,
+      .def(nb::init<const std::filesystem::path&, JobHandle, DeviceHandle, const DatasetOptions&,
                     const AssetLimits&>())
       .def("render", &WriterHandle::render);
-  module.def("write_indexes", write_indexes, without_gil);
+  module.def("finish_dataset", finish_for_python, without_gil);
   nb::class_<FrameList>(module, "FrameList")
       .def(nb::init<const std::filesystem::path&, const std::optional<std::string>&>(),
            nb::arg("folder"), nb::arg("split").none(), without_gil)

@@ -38,7 +38,7 @@ JobHandle make_job(const std::filesystem::path& path, const std::string& keys,
                    const std::optional<std::string>& format) {
   return run_aside([&] {
     Job job = keys.empty() ? load_job(path, overrides, context)
-                           : job_from_json(Json::parse(keys), path, overrides, context);
+                           : job_from_json(parse_json(keys), path, overrides, context);
     if (format) Layout::named(*format)->adapt(job);
     return JobHandle{std::make_shared<const Job>(std::move(job))};
   });
@@ -55,6 +55,7 @@ void bind_jobs(nb::module_& module) {
       .def(nb::init<>())
       .def_rw("allows_endless", &JobContext::allows_endless)
       .def_rw("first_repeat", &JobContext::first_repeat)
+      .def_rw("output", &JobContext::output)
       .def("add_mesh", add_mesh)
       .def("add_image", add_image<uint8_t>)
       .def("add_image", add_image<uint16_t>)

@@ -53,13 +53,14 @@ DeviceHandle open_for_python(const std::string& request) {
   if (opened.why_not_gpu.ends_with("initialization error") &&
       !nb::module_::import_("multiprocessing").attr("parent_process")().is_none())
     throw std::runtime_error(kForkAdvice);
-  return {share(std::move(opened.device))};
+  return {share(std::move(opened.device)), opened.needs_rebuild ? kRebuildAdvice : ""};
 }
 
 void bind_devices(nb::module_& module) {
-  nb::class_<DeviceHandle>(module, "Device").def_prop_ro("id", [](const DeviceHandle& device) {
-    return device.shared->get().id();
-  });
+  nb::class_<DeviceHandle>(module, "Device")
+      .def_prop_ro("id", [](const DeviceHandle& device) { return device.shared->get().id(); })
+      .def_ro("warning", &DeviceHandle::warning);
+  module.attr("cores") = usable_resources().cores;
   module.def("refuse_after_fork", refuse_after_fork);
   module.def("open_device", open_for_python);
   module.def("list_devices", [](const std::string& request) {

@@ -6,6 +6,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 version: str
+cores: int
 channels: dict[str, int]
 
 class InputError(ValueError): ...
@@ -13,6 +14,7 @@ class BusyError(InputError): ...
 
 class Device:
     id: str
+    warning: str
 
 def refuse_after_fork() -> None: ...
 def open_device(request: str, /) -> Device: ...
@@ -34,6 +36,7 @@ class Overrides:
 class Context:
     allows_endless: bool
     first_repeat: int
+    output: Path
     def add_mesh(self, *vertices_faces_normals_uvs_colors: NDArray[Any]) -> str: ...
     def add_image(self, rgba: NDArray[Any], /) -> str: ...
 
@@ -87,20 +90,27 @@ def run_model(
 def models(names: list[str], /) -> str: ...
 def verify(names: list[str], device: Device, /) -> str: ...
 
+class DatasetOptions:
+    layout: str
+    allow_device_change: bool
+    update: bool
+    allow_build_change: bool
+
 class Writer:
     def __init__(
         self,
         folder: Path,
         job: Job,
         device: Device,
-        format: str,
-        allow_device_change: bool,
+        options: DatasetOptions,
         limits: AssetLimits,
         /,
     ) -> None: ...
     def render(self, shard: Shard, /) -> int: ...
 
-def write_indexes(folder: Path, /) -> None: ...
+def finish_dataset(
+    folder: Path, job: Job, options: DatasetOptions, limits: AssetLimits, /
+) -> int: ...
 
 class FrameList:
     def __init__(self, folder: Path, split: str | None) -> None: ...

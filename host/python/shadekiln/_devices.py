@@ -1,10 +1,18 @@
 """The devices that this process has opened. Every call shares them, and their pools of memory."""
 
+import warnings
 from functools import cache
 
 from shadekiln import _core
 
-opened = cache(_core.open_device)
+_open_once = cache(_core.open_device)
+
+
+def opened(name: str) -> _core.Device:
+    device = _open_once(name)
+    if device.warning:
+        warnings.warn(device.warning, RuntimeWarning, stacklevel=4)
+    return device
 
 
 def name_of(device: object) -> str:

@@ -75,9 +75,13 @@ class JobSource:
     model: str | None = None
     folder: Path = field(default_factory=Path.cwd)
 
-    def load(self, format: str | None = None, first_repeat: int = 0) -> _core.Job:
-        """For a dataset of that format, or else for a stream."""
+    def load(
+        self, format: str | None = None, out: Path | None = None, first_repeat: int = 0
+    ) -> _core.Job:
+        """For a dataset of that format in `out`, or else for a stream."""
         context = _core.Context()
+        if out is not None:
+            context.output = out
         context.allows_endless = format is None
         context.first_repeat = first_repeat
         if isinstance(self.job, Mapping):

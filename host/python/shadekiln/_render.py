@@ -2,7 +2,6 @@
 
 import atexit
 import json
-import os
 import threading
 import weakref
 from collections import deque
@@ -83,7 +82,7 @@ class Frames(Iterator[Batch]):
         devices = [opened(name) for name in _core.list_devices(name_of(device))]
         self.devices = [device.id for device in devices]
         self.frame_count = None if job.is_endless else job.frame_count(share)
-        loaders = -(len(os.sched_getaffinity(0)) // -len(devices))
+        loaders = -(_core.cores // -len(devices))
         loading = limits_for_core(limits, loaders)
         self._streams = [
             _core.Stream(job, device, length, share, _core.Shard(f"{i}/{len(devices)}"), loading)

@@ -18,6 +18,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--address", help="the cluster's, as in head:6379 or auto")
     parser.add_argument("--device", default="auto", choices=["auto", "cpu", "cuda"])
     parser.add_argument("--shards", type=int, metavar="N", help="how many parts to give out")
+    parser.add_argument("--gpus", type=int, metavar="N", help="how many to use, or to ask for")
     parser.add_argument("--workers-per-gpu", type=int, default=1, metavar="N")
     shared = parser.add_argument_group("as for `shadekiln render`")
     shared.add_argument("--views", metavar="N")
@@ -27,8 +28,14 @@ def parse_arguments() -> argparse.Namespace:
     shared.add_argument("--format", default="folder", metavar="NAME")
     shared.add_argument("--asset-seconds", type=float, metavar="S")
     shared.add_argument("--asset-memory", type=int, metavar="MIB")
-    for flag in ("--allow-outside-files", "--allow-device-change", "--json"):
-        shared.add_argument(flag, action="store_true")
+    for flag in (
+        "allow-outside-files",
+        "allow-device-change",
+        "update",
+        "allow-build-change",
+        "json",
+    ):
+        shared.add_argument(f"--{flag}", action="store_true")
     return parser.parse_args()
 
 
@@ -43,9 +50,12 @@ def main() -> int:
             device=given.device,
             address=given.address,
             shards=given.shards,
+            gpus=given.gpus,
             workers_per_gpu=given.workers_per_gpu,
             limits=AssetLimits(given.asset_seconds, given.asset_memory, given.allow_outside_files),
             allow_device_change=given.allow_device_change,
+            update=given.update,
+            allow_build_change=given.allow_build_change,
         )
     except KeyboardInterrupt:
         print("error: stopped; the same command goes on from here", file=sys.stderr)

@@ -1,6 +1,7 @@
 """Keeps a worker on every device of a cluster, and gives out shards until all are done."""
 
 import sys
+import time
 from collections import Counter, deque
 from collections.abc import Generator
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from shadekiln._core import InputError
 from shadekiln.ray.worker import Order, Worker
 
 MOST_TRIES = 5
+# Cloud machines with GPUs can take many minutes to start.
+AUTOSCALER_PATIENCE_SECONDS = 1200
 
 
 def node_resources() -> list[dict[str, float]]:
@@ -27,16 +30,25 @@ class Berth:
     device: str
     cores: int
     per_gpu: int
+    gpus: int | None = None
+    """How many the user wants, whether or not the cluster has them yet."""
 
     @classmethod
-    def choose(cls, device: str, per_gpu: int) -> "Berth":
+    def choose(cls, device: str, per_gpu: int, gpus: int | None, can_grow: bool) -> "Berth":
         nodes = [node for node in node_resources() if node.get("CPU", 0) >= 1]
         cores_per_gpu = [node["CPU"] / node["GPU"] for node in nodes if node.get("GPU", 0) >= 1]
         if device != "cpu" and cores_per_gpu:
-            return cls("cuda", max(int(min(cores_per_gpu) / per_gpu), 1), per_gpu)
-        if device == "cuda" or not nodes:
-            raise InputError(f"the Ray cluster has no {'GPU' if device == 'cuda' else 'CPU'}")
+            return cls("cuda", max(int(min(cores_per_gpu) / per_gpu), 1), per_gpu, gpus)
+        wants_gpu = device == "cuda" or gpus is not None
+        if wants_gpu and can_grow:
+            return cls("cuda", 0, per_gpu, gpus)
+        if wants_gpu or not nodes:
+            raise InputError(f"the Ray cluster has no {'GPU' if wants_gpu else 'CPU'}")
         return cls("cpu", int(min(node["CPU"] for node in nodes)), 1)
+
+    def wanted(self) -> int:
+        """How many to start. Those that cannot be placed ask an autoscaler for their nodes."""
+        return self.gpus * self.per_gpu if self.gpus else max(self.count(), 1)
 
     def count(self) -> int:
         """How many the cluster has now."""
@@ -62,6 +74,7 @@ class Crew:
         # A worker that is starting has no shard.
         self.calls: dict[Any, tuple[Any, int | None]] = {}
         self.failures: Counter[int | None] = Counter()
+        self.had_berths_at = time.monotonic()
 
     def at_work(self) -> int:
         return sum(shard is not None for _, shard in self.calls.values())
@@ -78,8 +91,14 @@ class Crew:
                 ray.kill(worker)
 
     def hire(self) -> None:
-        # One that cannot be placed asks an autoscaler for a node.
-        wanted = min(max(self.berth.count(), 1), len(self.waiting) + self.at_work())
+        if self.berth.count() > 0:
+            self.had_berths_at = time.monotonic()
+        elif time.monotonic() - self.had_berths_at > AUTOSCALER_PATIENCE_SECONDS:
+            raise RuntimeError(
+                f"the Ray cluster has had no {self.berth.device} device for "
+                f"{AUTOSCALER_PATIENCE_SECONDS // 60} minutes; has it an autoscaler that can add one?"
+            )
+        wanted = min(self.berth.wanted(), len(self.waiting) + self.at_work())
         for _ in range(wanted - len(self.calls)):
             worker = self.actor_class.remote()
             self.calls[worker.start.remote(self.order)] = worker, None
@@ -105,9 +124,7 @@ class Crew:
             raise error from None
         self.failures[shard] += 1
         what = "a worker's start" if shard is None else f"shard {shard}"
-        if self.failures[shard] >= MOST_TRIES * (
-            max(self.berth.count(), 1) if shard is None else 1
-        ):
+        if self.failures[shard] >= MOST_TRIES * (self.berth.wanted() if shard is None else 1):
             raise RuntimeError(f"{what} failed {self.failures[shard]} times: {error}") from error
         reason = str(error).partition("\n")[0]
         print(f"warning: {what} failed, and will be tried again: {reason}", file=sys.stderr)

@@ -1,6 +1,5 @@
 """Divides a job into shards, has them rendered, and finishes the dataset."""
 
-import json
 import logging
 import os
 import signal
@@ -20,7 +19,7 @@ from shadekiln import _core
 from shadekiln._core import InputError
 from shadekiln._job import AssetLimits, JobLike, JobSource, limits_for_core, whole_number
 from shadekiln.ray.crew import Berth, Crew
-from shadekiln.ray.worker import Order
+from shadekiln.ray.worker import Order, Writing
 
 
 @dataclass
@@ -35,9 +34,10 @@ class Report:
 
 
 @contextmanager
-def cluster(address: str | None) -> Iterator[None]:
+def cluster(address: str | None) -> Iterator[bool]:
+    """Gives whether the cluster may have an autoscaler, which one that is started here has not."""
     if ray.is_initialized():
-        yield
+        yield True
         return
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     on_sigterm = signal.getsignal(signal.SIGTERM)
@@ -45,7 +45,7 @@ def cluster(address: str | None) -> Iterator[None]:
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, on_sigterm)  # Ray's handler prints a stack trace.
     try:
-        yield
+        yield not ray._private.worker.global_worker.node.is_head()
     finally:
         ray.shutdown()
 
@@ -85,9 +85,12 @@ def render_dataset(
     address: str | None = None,
     overrides: Mapping[str, Any] | None = None,
     shards: int | None = None,
+    gpus: int | None = None,
     workers_per_gpu: int = 1,
     limits: AssetLimits | None = None,
     allow_device_change: bool = False,
+    update: bool = False,
+    allow_build_change: bool = False,
 ) -> Report:
     """Renders what the dataset in `out` lacks, with one actor on each GPU of a Ray cluster.
 
@@ -102,41 +105,46 @@ def render_dataset(
         address: The cluster's. By default, the one that Ray is connected to or finds, or else a new
             one on this machine.
         shards: How many parts the job is given out in. It never changes the frames.
+        gpus: How many to use. The cluster's autoscaler is asked for those that it lacks. By
+            default, all that it has, and with "cuda" at least one.
         workers_per_gpu: More than one can help where a job's planner is its limit.
-        allow_device_change: As the command's option.
+        allow_device_change: As the command's option, as are `update` and `allow_build_change`.
     """
     start = time.monotonic()
     if device not in ("auto", "cpu", "cuda"):
         raise InputError(f"the device must be auto, cpu or cuda, and not {device!r}")
     per_gpu = whole_number("the workers on a GPU", workers_per_gpu, 1)
+    if gpus is not None and device == "cpu":
+        raise InputError("a number of GPUs cannot go with the device cpu")
+    gpus = None if gpus is None else whole_number("the number of GPUs", gpus, 1)
+    folder = Path(out).absolute()
+    writing = Writing(format, allow_device_change, update, allow_build_change)
     source = job if isinstance(job, JobSource) else JobSource(job, overrides)
-    loaded = source.load(format)
-    limits_for_core(limits, 0)  # So that a bad one is refused before any worker starts.
+    loaded = source.load(format, folder)
+    core_limits = limits_for_core(limits, 0)  # A bad one is refused before any worker starts.
     frames = loaded.frame_count(_core.Shard("0/1"))
     if shards is not None:
         shards = min(whole_number("the number of shards", shards, 1), frames)
-    folder = Path(out).absolute()
-    with cluster(address):
-        berth = Berth.choose(device, per_gpu)
-        print(f"Workers: {berth.count()}, on {berth.device}", file=sys.stderr)
+    with cluster(address) as can_grow:
+        berth = Berth.choose(device, per_gpu, gpus, can_grow)
+        ready = min(berth.count(), berth.wanted())
+        more = f"; asking the autoscaler for {berth.wanted() - ready} more"
+        print(
+            f"Workers: {ready}, on {berth.device}{more * (ready < berth.wanted())}", file=sys.stderr
+        )
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=folder, prefix=".ray-") as token:
             order = Order(
                 source,
                 folder,
-                format,
+                writing,
                 limits,
-                allow_device_change,
                 berth.device,
                 berth.cores,
                 frames,
-                shards or shard_count(loaded, frames, berth.count()),
+                shards or shard_count(loaded, frames, berth.wanted()),
                 Path(token.name),
             )
             rendered = supervise(loaded, order, berth)
-    _core.write_indexes(folder)
-    lines = (
-        line for file in folder.glob("skipped*.jsonl") for line in file.read_bytes().splitlines()
-    )
-    skipped = {json.loads(line)["asset"] for line in lines}
-    return Report(frames, rendered, len(skipped), time.monotonic() - start, berth.device)
+    skipped = _core.finish_dataset(folder, loaded, writing.for_core(), core_limits)
+    return Report(frames, rendered, skipped, time.monotonic() - start, berth.device)

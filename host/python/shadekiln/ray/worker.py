@@ -6,10 +6,29 @@ from pathlib import Path
 
 from shadekiln import _core
 from shadekiln._core import BusyError, InputError
+from shadekiln._devices import opened
 from shadekiln._job import AssetLimits, JobSource, limits_for_core
 
 # A network file system keeps a dead machine's locks until their lease ends.
 LOCK_PATIENCE_SECONDS = 180
+
+
+@dataclass
+class Writing:
+    """As the command's options of these names."""
+
+    format: str
+    allow_device_change: bool
+    update: bool
+    allow_build_change: bool
+
+    def for_core(self) -> _core.DatasetOptions:
+        options = _core.DatasetOptions()
+        options.layout = self.format
+        options.allow_device_change = bool(self.allow_device_change)
+        options.update = bool(self.update)
+        options.allow_build_change = bool(self.allow_build_change)
+        return options
 
 
 @dataclass
@@ -18,9 +37,8 @@ class Order:
 
     source: JobSource
     out: Path
-    format: str
+    writing: Writing
     limits: AssetLimits | None
-    allow_device_change: bool
     device: str
     loaders: int
     frames: int
@@ -36,19 +54,17 @@ class Worker:
     def start(self, order: Order) -> None:
         if not order.token.exists():
             raise InputError(f"{order.out} is not on storage that every node shares")
-        job = order.source.load(order.format)
+        job = order.source.load(order.writing.format, order.out)
         frames = job.frame_count(_core.Shard("0/1"))
-        if frames != order.frames:
+        if frames < order.frames:  # Its folder may have grown.
             raise InputError(
                 f"the job has {frames} frames on one node and {order.frames} on another; "
                 "its files have changed, or are not shared"
             )
         self.order = order
-        device = _core.open_device(order.device)
+        device = opened(order.device)
         limits = limits_for_core(order.limits, order.loaders)
-        self.writer = _core.Writer(
-            order.out, job, device, order.format, order.allow_device_change, limits
-        )
+        self.writer = _core.Writer(order.out, job, device, order.writing.for_core(), limits)
 
     def render(self, index: int) -> int:
         """Returns how many frames it made."""

@@ -1,0 +1,234 @@
+#include "host/dataset/input_audit.h"
+
+#include <tbb/parallel_for.h>
+
+#include <deque>
+
+#include "host/assets/asset_loader.h"
+
+namespace shadekiln {
+namespace {
+
+using FindingKind = Finding::Kind;
+
+constexpr size_t kChecksumDigits = 16;
+
+/// A file of the job that no frame shows as it is.
+struct Arrival {
+  std::string checksum;  ///< Empty if its size shows that it is new
+  std::string file_name;
+  std::string name;
+
+  auto operator<=>(const Arrival&) const = default;
+};
+
+void add_strings(const Json& json, std::unordered_set<std::string>& strings) {
+  if (json.is_string()) strings.insert(json.get<std::string>());
+  if (!json.is_structured()) return;
+  for (const Json& part : json) add_strings(part, strings);
+}
+
+/// The first part of a fingerprint's text.
+std::string own_checksum(const FileState& state) { return Fingerprint{state}.text(); }
+
+/// One that cannot be used has a fingerprint too.
+Fingerprint await_fingerprint(const AssetLoader::Ticket& ticket, const std::filesystem::path& file,
+                              const std::atomic<bool>* stop) {
+  try {
+    return ticket.get(stop).fingerprint;
+  } catch (const RefusedAsset& refusal) {
+    return *refusal.fingerprint();
+  } catch (const InputError&) {
+    return {FileState::read(file)};
+  }
+}
+
+}  // namespace
+
+InputAudit::InputAudit(const std::filesystem::path& folder, const InputFiles& files,
+                       const Json& written, const Job* job, AssetLimits limits,
+                       const std::atomic<bool>* stop)
+    : files_(files), job_(job), limits_(limits), stop_(stop), store_(folder) {
+  add_strings(written, written_names_);
+}
+
+std::string InputAudit::path_of(const std::string& name) const {
+  return (files_.base() / name).lexically_normal();
+}
+
+bool InputAudit::is_present(const std::string& name, const FileState& stamp) const {
+  const auto matches_it = [&](const auto& pattern) {
+    return std::ranges::binary_search(pattern.second, name);
+  };
+  // A name that is not UTF-8 is not in the job as it was written down.
+  return stamp.exists() && (written_names_.contains(name) || escape_file_name(name) != name ||
+                            std::ranges::any_of(files_.matches(), matches_it));
+}
+
+AssetFile InputAudit::asset_at(const std::string& name, const InputRecord& record) const {
+  return {files_.base() / name, record.root ? files_.base() / *record.root / "." : ""};
+}
+
+AssetFile InputAudit::job_asset(const std::string& name) const {
+  const std::string& pattern = job_->catalog().assets().at(name).pattern;
+  return {files_.base() / name,
+          limits_.allow_outside_files ? "" : files_.base() / named_folder(name, pattern) / "."};
+}
+
+bool InputAudit::leads_outside(const std::string& name) const {
+  const std::filesystem::path file = files_.base() / name;
+  if (job_ == nullptr) return is_symlink(file);
+  return job_->catalog().assets().contains(name) && !job_asset(name).allows(file);
+}
+
+Finding InputAudit::compare(const InputVersion& input,
+                            std::optional<InputRecord>& refreshed) const {
+  const auto& [name, text] = input;
+  const InputRecord* record = store_.find(input);
+  FileState now = FileState::stamp(files_.base() / name);
+  if (!is_present(name, now)) return {FindingKind::kGone};
+  // It was refused unread, and still would be.
+  if (text == own_checksum({}) && leads_outside(name)) return {};
+  const bool has_same_stamp = record != nullptr && now.same_stamp(record->fingerprint.file);
+  now = has_same_stamp ? record->fingerprint.file : FileState::read(files_.base() / name);
+  if (!now.exists()) return {FindingKind::kGone};
+  if (text == kUnknownFingerprint)
+    return {FindingKind::kChanged, path_of(name) + " is back, and may have changed"};
+  if (!text.starts_with(own_checksum(now)))
+    return {FindingKind::kChanged, path_of(name) + " has changed"};
+  if (record == nullptr && text != own_checksum(now)) return {.lacks_record = true};
+
+  InputRecord current = record != nullptr ? *record : InputRecord{};
+  current.fingerprint.file = now;
+  bool is_stamped_alike = has_same_stamp;
+  for (NamedFile& named : current.fingerprint.named) {
+    const AssetFile asset = asset_at(name, current);
+    const FileState state = asset.current_state(named);
+    if (state.checksum != named.state.checksum) {
+      return {FindingKind::kChanged,
+              fmt::format("{}, which {} names, {}", asset.locate(named).lexically_normal().string(),
+                          path_of(name),
+                          !state.exists()         ? "is gone"
+                          : !named.state.exists() ? "has appeared"
+                                                  : "has changed")};
+    }
+    is_stamped_alike = is_stamped_alike && state.same_stamp(named.state);
+    named.state = state;
+  }
+  if (!is_stamped_alike) refreshed = std::move(current);
+  return {};
+}
+
+void InputAudit::examine(const std::set<InputVersion>& inputs) {
+  std::vector<std::pair<const InputVersion, Finding>*> fresh;
+  for (const InputVersion& input : inputs) {
+    if (const auto [found, added] = findings_.try_emplace(input); added) fresh.push_back(&*found);
+  }
+  std::vector<std::optional<InputRecord>> refreshed(fresh.size());
+  tbb::parallel_for(size_t{0}, fresh.size(), [&](size_t i) {
+    if (stop_ != nullptr && *stop_) throw Stopped();
+    fresh[i]->second = compare(fresh[i]->first, refreshed[i]);
+  });
+
+  std::set<std::string> unrecorded;
+  for (size_t i = 0; i < fresh.size(); ++i) {
+    const std::string& name = fresh[i]->first.first;
+    if (refreshed[i]) store_.set(name, std::move(*refreshed[i]));
+    if (fresh[i]->second.lacks_record) unrecorded.insert(name);
+  }
+  if (job_ == nullptr) return;
+  const std::map<std::string, std::string> now = take_fingerprints(unrecorded);
+  for (auto* examined : fresh) {
+    const auto& [name, text] = examined->first;
+    if (!std::exchange(examined->second.lacks_record, false) || now.at(name) == text) continue;
+    examined->second = {FindingKind::kChanged,
+                        fmt::format("a file that {} names has changed", path_of(name))};
+  }
+}
+
+void InputAudit::add(const std::string& name, const Fingerprint& fingerprint) {
+  taken_[name] = fingerprint.text();
+  if (store_.find({name, fingerprint.text()}) == nullptr)
+    store_.set(name, InputRecord::of(*job_, name, fingerprint, limits_.allow_outside_files));
+}
+
+std::map<std::string, std::string> InputAudit::take_fingerprints(
+    const std::set<std::string>& names) {
+  AssetLoader loader(limits_);
+  std::deque<std::pair<std::string, std::shared_ptr<const AssetLoader::Ticket>>> loading;
+  const auto take_first = [&] {
+    const auto& [name, ticket] = loading.front();
+    add(name, await_fingerprint(*ticket, files_.base() / name, stop_));
+    loading.pop_front();
+  };
+  for (const std::string& name : names) {
+    const std::filesystem::path file = files_.base() / name;
+    if (taken_.contains(name)) continue;
+    if (!is_present(name, FileState::stamp(file))) {
+      taken_[name] = kUnknownFingerprint;
+    } else if (!job_->catalog().assets().contains(name)) {
+      add(name, {FileState::read(file)});
+    } else {
+      while (!loading.empty() && !loader.wants_more()) take_first();
+      loading.emplace_back(
+          name, loader.request({.file = job_asset(name), .wants_only_fingerprint = true}));
+    }
+  }
+  while (!loading.empty()) take_first();
+  std::map<std::string, std::string> texts;
+  for (const std::string& name : names) texts[name] = taken_.at(name);
+  return texts;
+}
+
+/// For a file with the same contents. It may have been moved without the files that it names.
+bool InputAudit::could_be(const InputVersion& gone, const std::string& name) const {
+  const InputRecord* record = store_.find(gone);
+  return record == nullptr ||
+         std::ranges::all_of(record->fingerprint.named, [&](const NamedFile& named) {
+           const FileState state = asset_at(name, *record).current_state(named);
+           return !state.exists() || !named.state.exists() ||
+                  state.checksum == named.state.checksum;
+         });
+}
+
+std::map<InputVersion, std::string> InputAudit::find_moves(
+    const std::set<InputVersion>& gone, const std::set<std::string>& settled) const {
+  std::set<int64_t> sizes;
+  bool knows_every_size = true;
+  for (const InputVersion& input : gone) {
+    if (const InputRecord* record = store_.find(input)) sizes.insert(record->fingerprint.file.size);
+    else knows_every_size = knows_every_size && input.second == kUnknownFingerprint;
+  }
+  if (sizes.empty() && knows_every_size) return {};
+
+  std::vector<Arrival> arrivals;
+  for (const auto& [pattern, names] : files_.matches()) {
+    for (const std::string& name : names) {
+      if (!settled.contains(name))
+        arrivals.push_back({"", std::filesystem::path(name).filename(), name});
+    }
+  }
+  tbb::parallel_for(size_t{0}, arrivals.size(), [&](size_t i) {
+    const std::filesystem::path file = files_.base() / arrivals[i].name;
+    if (!knows_every_size || sizes.contains(FileState::stamp(file).size))
+      arrivals[i].checksum = own_checksum(FileState::read(file));
+  });
+  std::ranges::sort(arrivals);
+
+  std::map<InputVersion, std::string> moves;
+  for (const InputVersion& input : gone) {
+    const auto alike = std::ranges::equal_range(arrivals, input.second.substr(0, kChecksumDigits),
+                                                {}, &Arrival::checksum);
+    // Many files can be alike, so one of the same name is tried first.
+    const auto namesakes = std::ranges::equal_range(
+        alike, std::filesystem::path(input.first).filename().string(), {}, &Arrival::file_name);
+    for (const auto& tried : {namesakes, alike}) {
+      const auto found = std::ranges::find_if(
+          tried, [&](const Arrival& arrival) { return could_be(input, arrival.name); });
+      if (found != tried.end() && moves.emplace(input, found->name).second) break;
+    }
+  }
+  return moves;
+}
+
+}  // namespace shadekiln

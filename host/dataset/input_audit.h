@@ -1,0 +1,69 @@
+// Compares the inputs that frames were made from with the files as they are now.
+#pragma once
+
+#include "host/assets/asset_worker.h"
+#include "host/dataset/fingerprint_store.h"
+
+namespace shadekiln {
+
+/// The fingerprint of an input that was gone when its frames were first given theirs.
+inline constexpr std::string_view kUnknownFingerprint = "unknown";
+
+struct Finding {
+  enum class Kind : uint8_t { kSame, kChanged, kGone };
+
+  Kind kind = Kind::kSame;
+  std::string message{};      ///< For a change
+  bool lacks_record = false;  ///< So the files that it names could not be compared.
+};
+
+class InputAudit {
+ public:
+  /// `files` has matched the job's patterns, and `written` is the job as dataset.json has it. With
+  /// a `job`, assets can be loaded, to make the records that are lost.
+  InputAudit(const std::filesystem::path& folder, const InputFiles& files, const Json& written,
+             const Job* job = nullptr, AssetLimits limits = {},
+             const std::atomic<bool>* stop = nullptr);
+
+  [[nodiscard]] FingerprintStore& store() { return store_; }
+  [[nodiscard]] bool can_load() const { return job_ != nullptr; }
+  [[nodiscard]] std::string path_of(const std::string& name) const;
+
+  /// Reads only the files whose size or time has changed, each once.
+  void examine(const std::set<InputVersion>& inputs);
+  /// Of one that was examined.
+  [[nodiscard]] const Finding& finding(const InputVersion& input) const {
+    return findings_.at(input);
+  }
+
+  /// The texts of these files' fingerprints as they are now. It needs a job.
+  std::map<std::string, std::string> take_fingerprints(const std::set<std::string>& names);
+  /// Records a fingerprint that was taken elsewhere. It needs a job.
+  void add(const std::string& name, const Fingerprint& fingerprint);
+
+  /// The new names of those `gone` inputs whose contents are back under one. `settled` are the
+  /// names whose frames show what they hold now.
+  [[nodiscard]] std::map<InputVersion, std::string> find_moves(
+      const std::set<InputVersion>& gone, const std::set<std::string>& settled) const;
+
+ private:
+  [[nodiscard]] bool is_present(const std::string& name, const FileState& stamp) const;
+  [[nodiscard]] AssetFile asset_at(const std::string& name, const InputRecord& record) const;
+  [[nodiscard]] AssetFile job_asset(const std::string& name) const;
+  /// Whether it is an asset that is a link to a file outside its folder.
+  [[nodiscard]] bool leads_outside(const std::string& name) const;
+  /// Gives `refreshed` a value if only sizes and times have changed.
+  Finding compare(const InputVersion& input, std::optional<InputRecord>& refreshed) const;
+  [[nodiscard]] bool could_be(const InputVersion& gone, const std::string& name) const;
+
+  const InputFiles& files_;
+  std::unordered_set<std::string> written_names_;  ///< Every string in the job
+  const Job* job_;
+  AssetLimits limits_;
+  const std::atomic<bool>* stop_;
+  FingerprintStore store_;
+  std::map<InputVersion, Finding> findings_;
+  std::map<std::string, std::string> taken_;
+};
+
+}  // namespace shadekiln
