@@ -4,6 +4,8 @@
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 
+#include <deque>
+
 #include "host/assets/mesh_source.h"
 #include "kernels/math/srgb.h"
 
@@ -55,17 +57,23 @@ MaterialSpec read_assimp_material(const aiScene& scene, const aiMaterial& source
   return material;
 }
 
-void add_assimp_mesh(const aiMesh& part, bool any_has_colors, MeshSource& mesh) {
+void add_assimp_mesh(const aiMesh& part, const aiMatrix4x4& to_world, bool any_has_colors,
+                     MeshSource& mesh) {
+  if (mesh.polygons.size() + part.mNumFaces > kMaxTriangles ||
+      mesh.positions.size() + part.mNumVertices > 3 * kMaxTriangles)
+    throw InputError("with its instances it has more than {} triangles", kMaxTriangles);
+  const aiMatrix3x3 for_normals(aiMatrix4x4(to_world).Inverse().Transpose());
   const auto first = static_cast<uint32_t>(mesh.positions.size());
-  const auto vector_at = [](const aiVector3D* values, uint32_t i) {
-    const Vec3d v = values != nullptr ? Vec3d(values[i].x, values[i].y, values[i].z) : Vec3d(0);
+  const auto checked = [](const aiVector3D& value) {
+    const Vec3d v(value.x, value.y, value.z);
     if (!std::isfinite(dot(v, v))) throw InputError("a vertex has a value that is not finite");
     return v;
   };
   for (uint32_t i = 0; i < part.mNumVertices; ++i) {
-    mesh.positions.push_back(vector_at(part.mVertices, i));
-    mesh.normals.emplace_back(unit(vector_at(part.mNormals, i)));
-    mesh.uvs.emplace_back(vector_at(part.mTextureCoords[0], i));
+    mesh.positions.push_back(checked(to_world * part.mVertices[i]));
+    mesh.normals.emplace_back(part.HasNormals() ? unit(checked(for_normals * part.mNormals[i]))
+                                                : Vec3d(0));
+    mesh.uvs.emplace_back(part.HasTextureCoords(0) ? checked(part.mTextureCoords[0][i]) : Vec3d(0));
     const aiColor4D color = part.HasVertexColors(0) ? part.mColors[0][i] : aiColor4D(1);
     if (any_has_colors)
       mesh.colors.push_back(
@@ -80,15 +88,30 @@ void add_assimp_mesh(const aiMesh& part, bool any_has_colors, MeshSource& mesh) 
   }
 }
 
+/// Assimp's own step for this searches every node once for each material.
+void add_placed_meshes(const aiScene& scene, MeshSource& mesh) {
+  const bool any_has_colors =
+      std::ranges::any_of(std::span(scene.mMeshes, scene.mNumMeshes),
+                          [](const aiMesh* part) { return part->HasVertexColors(0); });
+  std::deque<std::pair<const aiNode*, aiMatrix4x4>> nodes{{scene.mRootNode, {}}};
+  for (; !nodes.empty(); nodes.pop_front()) {
+    const aiNode& node = *nodes.front().first;
+    const aiMatrix4x4 to_world = nodes.front().second * node.mTransformation;
+    for (const uint32_t part : std::span(node.mMeshes, node.mNumMeshes))
+      add_assimp_mesh(*scene.mMeshes[part], to_world, any_has_colors, mesh);
+    for (const aiNode* child : std::span(node.mChildren, node.mNumChildren))
+      nodes.emplace_back(child, to_world);
+  }
+}
+
 }  // namespace
 
 MeshSource read_with_assimp(const AssetFile& file) {
   Assimp::Importer importer;
   importer.SetIOHandler(new ConfinedFiles(file));  // It takes ownership.
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-  const aiScene* scene = importer.ReadFile(file.path, aiProcess_ValidateDataStructure |
-                                                          aiProcess_PreTransformVertices |
-                                                          aiProcess_TransformUVCoords);
+  const aiScene* scene =
+      importer.ReadFile(file.path, aiProcess_ValidateDataStructure | aiProcess_TransformUVCoords);
   if (scene == nullptr)
     throw InputError("cannot read {}: {}", file.path.string(), importer.GetErrorString());
 
@@ -102,11 +125,8 @@ MeshSource read_with_assimp(const AssetFile& file) {
                            {reinterpret_cast<const char*>(texture->pcData),
                             texture->mHeight == 0 ? texture->mWidth : 0}});
   }
-  const std::span parts(scene->mMeshes, scene->mNumMeshes);
-  const bool any_has_colors =
-      std::ranges::any_of(parts, [](const aiMesh* part) { return part->HasVertexColors(0); });
   try {
-    for (const aiMesh* part : parts) add_assimp_mesh(*part, any_has_colors, mesh);
+    add_placed_meshes(*scene, mesh);
   } catch (const InputError& error) {
     throw InputError("{}: {}", file.path.string(), error.what());
   }

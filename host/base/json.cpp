@@ -38,8 +38,7 @@ class JsonBuilder {
   bool end_object() {
     const auto first = close();
     const auto first_key = keys_.end() - (values_.end() - first);
-    Json object = Json::object();
-    object.get_ref<Json::object_t&>().reserve(values_.end() - first);
+    Json object = object_with_room(values_.end() - first);
     auto key = first_key;
     for (auto value = first; value != values_.end(); ++value, ++key)
       append_member(object, std::move(*key), std::move(*value));

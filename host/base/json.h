@@ -7,6 +7,13 @@ namespace shadekiln {
 
 using Json = nlohmann::ordered_json;
 
+/// An empty object. One that outgrows its room copies every member, and all that those hold.
+inline Json object_with_room(size_t members) {
+  Json object = Json::object();
+  object.get_ref<Json::object_t&>().reserve(members);
+  return object;
+}
+
 /// For a key that the object lacks. `[]` would search every member, so many take quadratic time.
 inline void append_member(Json& object, std::string key, Json value) {
   object.get_ref<Json::object_t&>().emplace_back(std::move(key), std::move(value));

@@ -87,6 +87,7 @@ class YamlConverter {
     }
     if (yaml.IsSequence()) {
       node.kind = Node::Kind::kList;
+      node.children.reserve(yaml.size());
       for (const YAML::Node& item : yaml) {
         node.children.push_back(
             convert(item, child_path(path, std::to_string(node.children.size())), depth + 1));
@@ -256,7 +257,8 @@ void assign(Node& root, std::string_view assignment, std::string_view option) {
 
 Json to_json(const Node& node) {
   if (node.kind == Node::Kind::kScalar) return scalar_to_json(node);
-  Json json = node.kind == Node::Kind::kMap ? Json::object() : Json::array();
+  Json json =
+      node.kind == Node::Kind::kMap ? object_with_room(node.children.size()) : Json::array();
   for (const Node& child : node.children) {
     if (node.kind == Node::Kind::kMap) append_member(json, child.key, to_json(child));
     else json.push_back(to_json(child));

@@ -152,6 +152,19 @@ const Node& Drawer::choose(const std::vector<Node>& choices, uint64_t key) const
   return *choice;
 }
 
+void Drawer::remember(std::string path, Json value) {
+  if (probe_ || paths_.contains(path)) return;
+  paths_.insert(values_.emplace_back(std::move(path), std::move(value)).first);
+}
+
+Json Drawer::take_values() {
+  paths_.clear();
+  Json values = object_with_room(values_.size());
+  for (auto& [path, value] : std::exchange(values_, {}))
+    append_member(values, std::move(path), std::move(value));
+  return values;
+}
+
 const Node& Drawer::draw(const Node& node, int copy) {
   const Distribution& distribution = *node.distribution;
   std::string path = distribution.path;
@@ -162,14 +175,14 @@ const Node& Drawer::draw(const Node& node, int copy) {
 
   if (distribution.kind == DrawKind::kChoice) {
     const Node& choice = choose(*distribution.choices, key);
-    if (paths_.insert(path).second) append_member(values_, path, to_json(choice));
+    remember(std::move(path), to_json(choice));
     return choice;
   }
   const auto [found, added] = drawn_.try_emplace({&node, copy});
   if (added) {
-    const Json numbers = draw_numbers(distribution, key);
+    Json numbers = draw_numbers(distribution, key);
     found->second = node.stand_in(numbers);
-    if (paths_.insert(path).second) append_member(values_, path, numbers);
+    remember(std::move(path), std::move(numbers));
   }
   return found->second;
 }

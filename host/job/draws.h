@@ -1,6 +1,7 @@
 // `uniform`, `log_uniform`, `choice` and `cone`: values that are drawn afresh for each scene.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <unordered_set>
@@ -64,19 +65,20 @@ class Drawer {
 
   [[nodiscard]] uint64_t key_for(std::string_view path, DrawScope scope) const;
 
-  /// By their paths.
-  [[nodiscard]] const Json& values() const { return values_; }
+  /// By their paths. A probe has none.
+  Json take_values();
 
  private:
   [[nodiscard]] Json draw_numbers(const Distribution& distribution, uint64_t key) const;
   [[nodiscard]] const Node& choose(const std::vector<Node>& choices, uint64_t key) const;
+  void remember(std::string path, Json value);
 
   Keys keys_{};
   Excluded excluded_;
   std::optional<size_t> probe_;
   std::map<std::pair<const Node*, int>, Node> drawn_;
-  Json values_ = Json::object();
-  std::unordered_set<std::string> paths_;  ///< Of those values
+  std::deque<std::pair<std::string, Json>> values_;
+  std::unordered_set<std::string_view> paths_;  ///< Of those values
 };
 
 /// As Distribution::path.

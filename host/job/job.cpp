@@ -72,23 +72,27 @@ Job::Job(Node document, const std::filesystem::path& base, std::string source, J
   if (const auto split = job.find("split")) split_ = Split::read(*split);
   if (const auto sheet = job.find("sheet")) read_sheet(*sheet);
   count_frames();
-  for_each_case([](const SceneSpec& /*scene*/) {});
+  for_each_other_case([](const SceneSpec& /*scene*/) {});
 }
 
 void Job::count_frames() {
-  Drawer first(0);
-  keys_.views = read(std::vector<size_t>(axes_.size(), 0), first).cameras.size();
+  const SceneSpec first = variant(0).scene;
+  keys_.views = first.cameras.size();
+  keys_.stem = stem_of(first);
   auto frames = static_cast<double>(keys_.views) * static_cast<double>(keys_.repeats);
   for (const Axis& axis : axes_) frames *= static_cast<double>(axis.size());
   if (frames > kMaxFrames)
     throw root_->error(
         fmt::format("the job has {:.3g} frames; the limit is {:g}", frames, kMaxFrames));
   if (endless_) keys_.repeats = static_cast<uint64_t>(kMaxFrames / frames);
-  keys_.stem = stem_of(variant(0).scene);
 }
 
 void Job::for_each_case(const std::function<void(const SceneSpec&)>& visit) const {
   visit(variant(0).scene);
+  for_each_other_case(visit);
+}
+
+void Job::for_each_other_case(const std::function<void(const SceneSpec&)>& visit) const {
   // One mesh or image of a pattern reads like another, and a bad one is dealt with in its turn.
   const auto are_alike = [](const std::string& path, bool is_of_pattern) {
     return is_of_pattern && !path.starts_with("cameras");
@@ -105,7 +109,7 @@ void Job::for_each_case(const std::function<void(const SceneSpec&)>& visit) cons
       visit(read(steps, drawer));
     }
   };
-  visit_probes(probes);
+  if (!draws_.empty()) visit_probes(probes);
   for (size_t axis = 0; axis < axes_.size(); ++axis) {
     const std::vector<const Node*>& sweeps = axes_[axis].sweeps;
     if (std::ranges::all_of(sweeps, [&](const Node* sweep) {
@@ -214,7 +218,7 @@ Variant Job::variant(uint64_t index, uint64_t view, const std::set<std::string>&
   for (Drawer::Excluded excluded;;) {
     Drawer drawer({variant.seed, per_variant, hash_number(view, per_variant)}, excluded);
     variant.scene = read(variant.steps, drawer);
-    variant.drawn = drawer.values();
+    variant.drawn = drawer.take_values();
     if (unusable.empty()) return variant;
     const size_t excluded_before = excluded.size();
     variant.scene.for_each_file([&](const FileReference& file) {
@@ -245,7 +249,9 @@ std::string Job::key_prefix(const Variant& variant, std::optional<uint64_t> repe
 }
 
 Json Job::parameters(const Variant& variant) const {
-  Json values = Json::object();
+  size_t count = variant.drawn.size();
+  for (const Axis& axis : axes_) count += axis.sweeps.size();
+  Json values = object_with_room(count);
   auto& members = values.get_ref<Json::object_t&>();
   // A draw can share its path only with a sweep, whose value it then is.
   std::unordered_map<std::string_view, size_t> swept;

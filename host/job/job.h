@@ -109,6 +109,8 @@ class Job {
  private:
   [[nodiscard]] SceneSpec read(const std::vector<size_t>& steps, Drawer& drawer) const;
   [[nodiscard]] std::string stem_of(const SceneSpec& scene) const;
+  /// As for_each_case, without the first variant.
+  void for_each_other_case(const std::function<void(const SceneSpec&)>& visit) const;
   void count_frames();
   void read_sheet(const Value& sheet);
 

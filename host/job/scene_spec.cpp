@@ -102,7 +102,9 @@ SceneSpec read_scene(const Value& job, InputFiles& files) {
   SceneSpec scene;
   scene.image = read_image(job.at("image"));
   scene.render = read_render(job.at("render"));
-  for (const Value& object : job.at("objects").list()) {
+  const std::vector<Value> objects = job.at("objects").list();
+  scene.objects.reserve(objects.size());
+  for (const Value& object : objects) {
     scene.objects.push_back(
         read_object(object, static_cast<uint32_t>(scene.objects.size()), files));
   }
