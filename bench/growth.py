@@ -93,6 +93,16 @@ def moved_assets(count: int) -> list[Command]:
     return [command, ["mv", "assets", "moved"], [*command, "--update"]]
 
 
+def moved_twins(count: int) -> list[Command]:
+    """An update after every asset has moved, where they differ only in their materials"""
+    for number in range(count):
+        Path(f"assets/{number}").mkdir(parents=True)
+        Path(f"assets/{number}/m.obj").write_text(f"mtllib m.mtl\nusemtl m\n{TRIANGLE}")
+        Path(f"assets/{number}/m.mtl").write_text(f"newmtl m\nKd 1 0.{number}1 0\n")
+    command = ["render", "assets", "-o", "out", "--format=webdataset", *ONE_VIEW]
+    return [command, ["mv", "assets", "moved"], [*command, "--update"]]
+
+
 def meshes(count: int) -> list[Command]:
     """One scene of distinct files"""
     objects = [
@@ -196,6 +206,7 @@ def sweeps(count: int) -> list[Command]:
 CASES: dict[Callable[[int], list[Command]], int] = {
     assets: 2000,
     moved_assets: 2000,
+    moved_twins: 1000,
     meshes: 2000,
     choices: 2000,
     nodes: 30_000,

@@ -1,5 +1,6 @@
 #include "host/cli/commands.h"
 #include "host/dataset/check_dataset.h"
+#include "host/dataset/survey.h"
 
 namespace shadekiln {
 namespace {
@@ -19,9 +20,9 @@ std::string as_report(const DatasetVerdict& verdict, bool repaired) {
   }
   if (verdict.skipped_assets > 0)
     text += fmt::format("Assets skipped: {}\n", verdict.skipped_assets);
-  if (verdict.gone_assets > 0)
-    text +=
-        fmt::format("Inputs that are gone, and could not be compared: {}\n", verdict.gone_assets);
+  if (!verdict.gone_inputs.empty())
+    text += fmt::format("Inputs that are gone, and could not be compared: {}{}\n",
+                        verdict.gone_inputs.size(), as_lines(verdict.gone_inputs));
   if (verdict.problems.empty()) {
     return text + fmt::format("{} frames: {}{}\n", verdict.frames,
                               verdict.expected_frames
@@ -53,7 +54,7 @@ ExitStatus run(const CheckArguments& arguments) {
         {"frames", verdict.frames},
         {"expected_frames", verdict.expected_frames ? Json(*verdict.expected_frames) : Json()},
         {"skipped_assets", verdict.skipped_assets},
-        {"gone_assets", verdict.gone_assets},
+        {"gone_assets", verdict.gone_inputs.size()},
         {"kept_frames", verdict.kept_frames},
         {"problem_count", verdict.problem_count},
         {"problems", verdict.problems},

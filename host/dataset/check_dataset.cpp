@@ -107,6 +107,7 @@ class DatasetChecker {
     SurveyRequest request{Terms::of(record_.description), Terms::of(record_.description),
                           &plan.keys};
     const bool has_same_files = Plan::patterns_of(files) == plan.patterns;
+    request.keys_are_old = !has_same_files;
     const bool may_draw_anew = !has_same_files || fs::exists(folder_ / kUpdateFolder);
     const std::optional<Job> job =
         may_draw_anew && !request.recorded.choices.empty() ? reload_job(base) : std::nullopt;
@@ -124,9 +125,10 @@ class DatasetChecker {
     if (survey_.unrecorded_inputs > 0 || !audit.store().damaged_file().empty())
       note(
           fmt::format("{} is missing or damaged", ShardFiles{folder_, ""}.fingerprints().string()));
-    verdict_.gone_assets = survey_.gone.size();
+    for (const auto& [name, text] : survey_.gone)
+      verdict_.gone_inputs.push_back(audit.path_of(name));
     verdict_.kept_frames = survey_.count(Standing::kKept);
-    if (!has_same_files && verdict_.gone_assets == 0 && survey_.moves.empty())
+    if (!has_same_files && survey_.gone.empty() && survey_.moves.empty())
       verdict_.warnings.emplace_back("the job's patterns match other files than at its last run");
   }
 

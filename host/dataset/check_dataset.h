@@ -10,9 +10,9 @@ struct DatasetVerdict {
   std::optional<uint64_t> expected_frames;  ///< Not recorded by version 0.1.0
   uint64_t skipped_assets = 0;
   uint64_t skipped_frames = 0;
-  uint64_t gone_assets = 0;
-  uint64_t kept_frames = 0;  ///< Of those assets
-  uint64_t unlisted = 0;     ///< By a repair
+  std::vector<std::string> gone_inputs;  ///< Where they were looked for
+  uint64_t kept_frames = 0;              ///< Of those inputs
+  uint64_t unlisted = 0;                 ///< By a repair
 
   uint64_t problem_count = 0;  ///< It is complete and sound if there is none.
   std::vector<std::string> problems;

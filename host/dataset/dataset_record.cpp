@@ -101,8 +101,10 @@ DatasetRecord DatasetRecord::read(const fs::path& folder) {
   const fs::path file = folder / kDescriptionName;
   if (!fs::exists(file))
     throw InputError("{} is not a dataset: it has no {}", folder.string(), kDescriptionName);
-  throw InputError("{} is damaged, and there is no second record of its job in {}", file.string(),
-                   kRecordName);
+  throw InputError(
+      "{} is damaged, and there is no second record of its job in {}; restore either from a copy, "
+      "or render into another folder",
+      file.string(), kRecordName);
 }
 
 std::vector<std::pair<std::string, std::string>> DatasetRecord::files() const {

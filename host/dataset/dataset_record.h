@@ -9,6 +9,8 @@ namespace shadekiln {
 inline constexpr int kDatasetFormatVersion = 2;
 inline constexpr const char* kDescriptionName = "dataset.json";
 inline constexpr const char* kRecordName = "dataset-record.jsonl";
+/// A key of dataset.json. Version 1 had one series of tar files, and its readers expect no other.
+inline constexpr const char* kTarsMixSplits = "tars_mix_splits";
 
 /// What all of a dataset's frames were made under. Only an update changes it.
 struct Terms {

@@ -35,8 +35,8 @@ RenderReport DatasetRenderer::render(const Shard& shard) {
     throw;
   }
   writer_->finish_shard();
-  report.gone_assets = writer_->survey().gone.size();
-  report.kept_frames = writer_->survey().count(Standing::kKept);
+  report.kept_frames = writer_->survey().count_kept();
+  if (report.kept_frames > 0) report.gone_assets = writer_->survey().gone.size();
   const std::filesystem::path sheet = folder_ / "sheet.png";
   const std::optional<SheetSpec>& spec = job_.sheet();
   if (spec && shard.index == 0 &&

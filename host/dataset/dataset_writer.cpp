@@ -155,10 +155,10 @@ DatasetWriter::Record DatasetWriter::write_frame(const Lane& lane, size_t index)
     if (!tars_) entry["sizes"][file.name] = view_of(file.bytes).size();
   }
   if (tars_) {
-    files.push_back({"json", key + ".json", to_text(entry)});
-    entry["files"]["json"] = files.back().path;
-    entry["xxh3"]["json"] = checksum_of(view_of(files.back().bytes));
-    return {to_text(entry), TarSample::of(std::move(files)), entry.value("split", "")};
+    add_own_entry(entry, files);
+    const bool mixes_splits = dataset_.record.description.contains(kTarsMixSplits);
+    return {to_text(entry), TarSample::of(std::move(files)),
+            mixes_splits ? "" : entry.value("split", "")};
   }
 
   // A listed frame is here because it has lost a file.

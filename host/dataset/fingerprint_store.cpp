@@ -85,6 +85,14 @@ const InputRecord* FingerprintStore::find(const InputVersion& input) const {
   return found == records_.end() ? nullptr : &found->second;
 }
 
+std::vector<std::string> FingerprintStore::versions_of(const std::string& name) const {
+  std::vector<std::string> texts;
+  for (auto found = records_.lower_bound({name, ""});
+       found != records_.end() && found->first.first == name; ++found)
+    texts.push_back(found->first.second);
+  return texts;
+}
+
 void FingerprintStore::set(const std::string& name, InputRecord record) {
   const InputVersion input{name, record.fingerprint.text()};
   if (records_.insert_or_assign(input, std::move(record)).second) news_.insert(input);

@@ -25,6 +25,8 @@ class FingerprintStore {
   explicit FingerprintStore(std::filesystem::path folder);
 
   [[nodiscard]] const InputRecord* find(const InputVersion& input) const;
+  /// The texts of the fingerprints that it has of a file.
+  [[nodiscard]] std::vector<std::string> versions_of(const std::string& name) const;
   /// A file with a line that cannot be read, if there is one.
   [[nodiscard]] const std::filesystem::path& damaged_file() const { return damaged_file_; }
 

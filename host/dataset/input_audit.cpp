@@ -11,17 +11,6 @@ namespace {
 
 using FindingKind = Finding::Kind;
 
-constexpr size_t kChecksumDigits = 16;
-
-/// A file of the job that no frame shows as it is.
-struct Arrival {
-  std::string checksum;  ///< Empty if its size shows that it is new
-  std::string file_name;
-  std::string name;
-
-  auto operator<=>(const Arrival&) const = default;
-};
-
 void add_strings(const Json& json, std::unordered_set<std::string>& strings) {
   if (json.is_string()) strings.insert(json.get<std::string>());
   if (!json.is_structured()) return;
@@ -48,7 +37,7 @@ Fingerprint await_fingerprint(const AssetLoader::Ticket& ticket, const std::file
 InputAudit::InputAudit(const std::filesystem::path& folder, const InputFiles& files,
                        const Json& written, const Job* job, AssetLimits limits,
                        const std::atomic<bool>* stop)
-    : files_(files), job_(job), limits_(limits), stop_(stop), store_(folder) {
+    : files_(files), written_(written), job_(job), limits_(limits), stop_(stop), store_(folder) {
   add_strings(written, written_names_);
 }
 
@@ -180,55 +169,18 @@ std::map<std::string, std::string> InputAudit::take_fingerprints(
   return texts;
 }
 
-/// For a file with the same contents. It may have been moved without the files that it names.
-bool InputAudit::could_be(const InputVersion& gone, const std::string& name) const {
-  const InputRecord* record = store_.find(gone);
-  return record == nullptr ||
-         std::ranges::all_of(record->fingerprint.named, [&](const NamedFile& named) {
-           const FileState state = asset_at(name, *record).current_state(named);
-           return !state.exists() || !named.state.exists() ||
-                  state.checksum == named.state.checksum;
-         });
-}
-
-std::map<InputVersion, std::string> InputAudit::find_moves(
-    const std::set<InputVersion>& gone, const std::set<std::string>& settled) const {
-  std::set<int64_t> sizes;
-  bool knows_every_size = true;
-  for (const InputVersion& input : gone) {
-    if (const InputRecord* record = store_.find(input)) sizes.insert(record->fingerprint.file.size);
-    else knows_every_size = knows_every_size && input.second == kUnknownFingerprint;
+std::map<std::string, std::string> InputAudit::adopt_fingerprints(std::set<std::string> names) {
+  std::map<std::string, std::vector<std::string>> earlier;
+  for (const std::string& name : names) earlier[name] = store_.versions_of(name);
+  std::erase_if(names, [&](const std::string& name) { return earlier[name].size() == 1; });
+  std::map<std::string, std::string> texts = take_fingerprints(names);
+  // Of several, the one that the file has now was taken for an update.
+  for (const auto& [name, versions] : earlier) {
+    const auto other = std::ranges::find_if(
+        versions, [&now = texts[name]](const std::string& text) { return text != now; });
+    if (other != versions.end()) texts[name] = *other;
   }
-  if (sizes.empty() && knows_every_size) return {};
-
-  std::vector<Arrival> arrivals;
-  for (const auto& [pattern, names] : files_.matches()) {
-    for (const std::string& name : names) {
-      if (!settled.contains(name))
-        arrivals.push_back({"", std::filesystem::path(name).filename(), name});
-    }
-  }
-  tbb::parallel_for(size_t{0}, arrivals.size(), [&](size_t i) {
-    const std::filesystem::path file = files_.base() / arrivals[i].name;
-    if (!knows_every_size || sizes.contains(FileState::stamp(file).size))
-      arrivals[i].checksum = own_checksum(FileState::read(file));
-  });
-  std::ranges::sort(arrivals);
-
-  std::map<InputVersion, std::string> moves;
-  for (const InputVersion& input : gone) {
-    const auto alike = std::ranges::equal_range(arrivals, input.second.substr(0, kChecksumDigits),
-                                                {}, &Arrival::checksum);
-    // Many files can be alike, so one of the same name is tried first.
-    const auto namesakes = std::ranges::equal_range(
-        alike, std::filesystem::path(input.first).filename().string(), {}, &Arrival::file_name);
-    for (const auto& tried : {namesakes, alike}) {
-      const auto found = std::ranges::find_if(
-          tried, [&](const Arrival& arrival) { return could_be(input, arrival.name); });
-      if (found != tried.end() && moves.emplace(input, found->name).second) break;
-    }
-  }
-  return moves;
+  return texts;
 }
 
 }  // namespace shadekiln

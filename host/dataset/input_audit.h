@@ -26,6 +26,10 @@ class InputAudit {
              const std::atomic<bool>* stop = nullptr);
 
   [[nodiscard]] FingerprintStore& store() { return store_; }
+  [[nodiscard]] const FingerprintStore& store() const { return store_; }
+  [[nodiscard]] const InputFiles& files() const { return files_; }
+  [[nodiscard]] const Json& written() const { return written_; }
+  [[nodiscard]] AssetFile asset_at(const std::string& name, const InputRecord& record) const;
   [[nodiscard]] bool can_load() const { return job_ != nullptr; }
   [[nodiscard]] std::string path_of(const std::string& name) const;
 
@@ -36,27 +40,29 @@ class InputAudit {
     return findings_.at(input);
   }
 
+  /// Whether there is one, and it is unchanged. It must have been examined.
+  [[nodiscard]] bool still_stands(const std::optional<InputVersion>& obstacle) const {
+    return obstacle && finding(*obstacle).kind == Finding::Kind::kSame;
+  }
+
   /// The texts of these files' fingerprints as they are now. It needs a job.
   std::map<std::string, std::string> take_fingerprints(const std::set<std::string>& names);
+  /// The same for files whose frames lack theirs. One that was taken earlier stands, since an entry
+  /// that is listed again from a tar file of version 1 has lost it.
+  std::map<std::string, std::string> adopt_fingerprints(std::set<std::string> names);
   /// Records a fingerprint that was taken elsewhere. It needs a job.
   void add(const std::string& name, const Fingerprint& fingerprint);
 
-  /// The new names of those `gone` inputs whose contents are back under one. `settled` are the
-  /// names whose frames show what they hold now.
-  [[nodiscard]] std::map<InputVersion, std::string> find_moves(
-      const std::set<InputVersion>& gone, const std::set<std::string>& settled) const;
-
  private:
   [[nodiscard]] bool is_present(const std::string& name, const FileState& stamp) const;
-  [[nodiscard]] AssetFile asset_at(const std::string& name, const InputRecord& record) const;
   [[nodiscard]] AssetFile job_asset(const std::string& name) const;
   /// Whether it is an asset that is a link to a file outside its folder.
   [[nodiscard]] bool leads_outside(const std::string& name) const;
   /// Gives `refreshed` a value if only sizes and times have changed.
   Finding compare(const InputVersion& input, std::optional<InputRecord>& refreshed) const;
-  [[nodiscard]] bool could_be(const InputVersion& gone, const std::string& name) const;
 
   const InputFiles& files_;
+  const Json& written_;
   std::unordered_set<std::string> written_names_;  ///< Every string in the job
   const Job* job_;
   AssetLimits limits_;

@@ -45,6 +45,9 @@ Origin origin_of(const dom::object& entry) {
   }
   if (const auto look = field_or<int64_t>(entry, "look", -1); look >= 0) origin.look = look;
   origin.is_outdated = field_or(entry, "outdated", false);
+  if (dom::array obstacle;
+      origin.is_outdated && entry["obstacle"].get(obstacle) == simdjson::SUCCESS)
+    origin.obstacle.emplace(unescape_file_name(obstacle.at(0)), std::string_view(obstacle.at(1)));
   return origin;
 }
 

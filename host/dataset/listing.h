@@ -14,6 +14,9 @@ struct Origin {
   std::vector<std::pair<std::string, std::string>> inputs;
   std::optional<int> look;   ///< Where it is not the dataset's
   bool is_outdated = false;  ///< An update could not replace it, and was told to keep it.
+  /// The file that could not be used then, and its fingerprint; unless the cause was one that is
+  /// gone.
+  std::optional<std::pair<std::string, std::string>> obstacle;
   /// An entry of format version 1 has no inputs. The files among its parameters stand in, with
   /// empty fingerprints.
   bool is_recorded = true;

@@ -103,7 +103,10 @@ class Mender {
     for (const ListedFrame& frame : listing_.frames) {
       if (is_unwanted(frame)) revision.fates[listing_.position_of(frame)] = Fate::kUnlist;
     }
-    drop_doubles(revision.fates);
+    // Shards that are running read the others' entries of loose files by their offsets. The last to
+    // finish sees to these.
+    if (uses_tars(description_) || (mending_.running.empty() && !mending_.is_one_shard))
+      drop_doubles(revision.fates);
     for (const auto& [name, parts] : own_tars_) {
       const TarState& tar = tars_.at(name);
       end_tar(listing_.folder / name, tar);

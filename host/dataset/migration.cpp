@@ -79,6 +79,7 @@ void upgrade_description(Json& description, const Listing& listing, const Job& j
   inputs.erase("companions");
   terms.store_in(description);
   description.erase("frames");
+  if (uses_tars(description) && job.split()) description[kTarsMixSplits] = true;
   description["format_version"] = kDatasetFormatVersion;
   if (std::ranges::count(job.outputs(), Output::kBoxes, &OutputSpec::output) > 0)
     earlier_categories(description, listing, job).store_in(description);

@@ -36,11 +36,12 @@ class DatasetOpener {
     if (is_version_1 && !running_.empty())
       throw Busy("an earlier release is writing to {}", folder_.string());
     if (is_version_1) upgrade_description(description_, listing, job_, shared);
-    if (listing.frames.empty() && running_.empty()) wanted_.store_in(description_);
     Survey survey = survey_or_refuse(std::move(listing));
 
     // Nothing on the disk has changed up to here.
     if (mend_and_unlist(survey)) survey = survey_or_refuse(list());
+    // Only now, since mending can find frames in tar files.
+    if (survey.listing.frames.empty() && running_.empty()) wanted_.store_in(description_);
     record_the_job();
     save_fingerprints();
     if (upgrade_entries(survey, description_, running_)) survey = survey_or_refuse(list());
@@ -55,8 +56,9 @@ class DatasetOpener {
     std::optional<Listing> update;
     const bool has_work = survey.count(Standing::kStale) > 0 || Terms::of(description_) != wanted_;
     if (options_.update && has_work)
-      update = begin_update(folder_, record_, audit_, request(), running_);
-    else if (!has_work && running_.empty()) fs::remove_all(folder_ / kUpdateFolder);
+      update = begin_update(folder_, record_, audit_, request(), running_, rendering_);
+    else if (!has_work && running_.empty() && fs::remove_all(folder_ / kUpdateFolder) > 0)
+      rendering_.warn("an unfinished update is no longer needed, and is dropped");
     return {record_,
             std::move(survey),
             std::move(update),
@@ -95,7 +97,7 @@ class DatasetOpener {
           folder_.string(), as_lines(reasons), survey.count(Standing::kStale));
     }
     const int look = Terms::of(description_).look;
-    if (look == kLook || options_.allow_build_change) return;
+    if (look == kLook || options_.allow_build_change || survey.listing.frames.empty()) return;
     FrameMap map(job_.keys());
     for (const ListedFrame& frame : survey.listing.frames) map.cover(frame);
     const auto skipped = read_skipped(folder_);

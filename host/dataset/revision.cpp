@@ -64,10 +64,15 @@ class Reviser {
     return frame.tar != ListedFrame::kLoose && repacked_.contains(listing_.tars[frame.tar]);
   }
 
+  /// A lost line is made again from the sample's own entry, so an update's marks must be there too.
+  [[nodiscard]] bool amends_sample(const ListedFrame& frame) const {
+    return fate_of(frame) == Fate::kAmend && revision_.update != nullptr;
+  }
+
   void find_what_changes() {
     for (const ListedFrame& frame : listing_.frames) {
-      if (fate_of(frame) < Fate::kUnlist || frame.tar == ListedFrame::kLoose || is_repacked(frame))
-        continue;
+      const bool changes_tar = fate_of(frame) >= Fate::kUnlist || amends_sample(frame);
+      if (!changes_tar || frame.tar == ListedFrame::kLoose || is_repacked(frame)) continue;
       const std::string& tar = listing_.tars[frame.tar];
       if (FileState::stamp(inside(listing_.folder, tar)).size >=
           static_cast<int64_t>(frame.tar_end))
@@ -108,7 +113,7 @@ class Reviser {
       for (size_t i = 0; i < lines.size(); ++i) {
         const ListedFrame& frame = *frames[first + i];
         if (fate_of(frame) >= Fate::kUnlist) drop(frame, parse_json(lines[i]));
-        else text += (is_repacked(frame) ? repack(parse_json(lines[i])) : lines[i]) + "\n";
+        else text += (is_repacked(frame) ? repack(frame, parse_json(lines[i])) : lines[i]) + "\n";
       }
       manifest.write(text);
     }
@@ -134,7 +139,7 @@ class Reviser {
   }
 
   /// Copies the frame into the new form of its tar file, and returns its line.
-  std::string repack(Json entry) {
+  std::string repack(const ListedFrame& frame, Json entry) {
     const std::string name = entry["tar"];
     if (!open_tars_.contains(name))
       open_tars_.emplace(name, OpenTar{{transaction_.stage(name), OutputFile::Mode::kAppend}});
@@ -142,12 +147,16 @@ class Reviser {
     std::vector<FrameFile> files;
     for (const auto& file : entry["files"].items())
       files.push_back({file.key(), file.value(), files_.read(entry, file.key())});
+    entry.erase("tar");
+    entry.erase("extents");
+    if (amends_sample(frame)) {
+      std::erase_if(files, [](const FrameFile& file) { return file.name == "json"; });
+      add_own_entry(entry, files);
+    }
     const TarSample sample = TarSample::of(std::move(files));
     std::vector<std::string_view> pieces;
     std::ranges::transform(sample.pieces, std::back_inserter(pieces), view_of);
     tar.file.write(pieces);
-    entry.erase("tar");
-    entry.erase("extents");
     std::string line = to_text(entry);
     sample.add_place(name, std::exchange(tar.size, tar.size + sample.size), line);
     return line;

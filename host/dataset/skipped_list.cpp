@@ -34,6 +34,18 @@ std::map<std::string, SkippedAsset> read_skipped(const std::filesystem::path& fo
   return assets;
 }
 
+void forget_skipped(const std::filesystem::path& folder, const std::set<std::string>& names) {
+  for (const ShardFiles& shard : ShardFiles::all_in(folder)) {
+    std::string lines;
+    read_json_lines(shard.skipped(), [&](const Json& line, uint64_t /*offset*/) {
+      if (!names.contains(unescape_file_name(line.value("name", ""))))
+        lines += to_text(line) + "\n";
+    });
+    if (lines.empty()) std::filesystem::remove(shard.skipped());
+    else replace_file(shard.skipped(), lines);
+  }
+}
+
 void SkippedList::add(const BadInput& input, const FrameKeys& keys, const Selection::Run& run,
                       uint64_t frames) {
   const auto [found, added] = assets_.try_emplace(

@@ -26,6 +26,9 @@ struct SkippedAsset {
 /// Of every shard, by their paths. Damaged lines are passed over: each run writes its list anew.
 std::map<std::string, SkippedAsset> read_skipped(const std::filesystem::path& folder);
 
+/// Takes assets, by their names in the job, off every shard's list. No shard may be running.
+void forget_skipped(const std::filesystem::path& folder, const std::set<std::string>& names);
+
 class SkippedList {
  public:
   explicit SkippedList(std::filesystem::path file) : file_(std::move(file)) {}

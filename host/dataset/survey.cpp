@@ -2,6 +2,7 @@
 
 #include "host/dataset/frame_files.h"
 #include "host/dataset/frame_map.h"
+#include "host/dataset/moves.h"
 
 namespace shadekiln {
 namespace {
@@ -47,7 +48,7 @@ class Surveyor {
       if (origin.is_recorded) continue;
       for (const auto& [name, fingerprint] : origin.inputs) names.insert(name);
     }
-    const std::map<std::string, std::string> taken = audit_.take_fingerprints(names);
+    const std::map<std::string, std::string> taken = audit_.adopt_fingerprints(names);
     for (Origin& origin : listing_.origins) {
       if (origin.is_recorded) continue;
       for (auto& [name, fingerprint] : origin.inputs) fingerprint = taken.at(name);
@@ -56,8 +57,12 @@ class Surveyor {
 
   void examine_inputs() {
     std::set<InputVersion> inputs;
-    for (const Origin& origin : listing_.origins)
+    std::set<InputVersion> obstacles;
+    for (const Origin& origin : listing_.origins) {
       inputs.insert(origin.inputs.begin(), origin.inputs.end());
+      if (origin.obstacle) obstacles.insert(*origin.obstacle);
+    }
+    audit_.examine(obstacles);
     inputs.insert(request_.recorded.files.begin(), request_.recorded.files.end());
     std::erase_if(inputs, [](const InputVersion& input) { return input.second.empty(); });
     audit_.examine(inputs);
@@ -102,7 +107,7 @@ class Surveyor {
     std::erase_if(gone, [&](const InputVersion& input) {
       return request_.others_are_running && FileState::stamp(audit_.path_of(input.first)).exists();
     });
-    survey_.moves = audit_.find_moves(gone, settled_);
+    survey_.moves = shadekiln::find_moves(audit_, gone, settled_);
     for (const auto& [input, name] : survey_.moves) survey_.gone.erase(input);
   }
 
@@ -137,6 +142,8 @@ class Surveyor {
     draw_changed_.resize(variants.size());
     visit_in_parallel(listing_, listing_.frames, [&](const ListedFrame& frame, LineSource& lines) {
       const size_t position = listing_.position_of(frame);
+      // What an asset that is gone would draw cannot be known.
+      draw_changed_[position] = 1;
       if (!variants[position]) return;
       const Json entry = lines.entry(frame);
       std::set<std::string> unusable;
@@ -163,8 +170,9 @@ class Surveyor {
   void judge(const ListedFrame& frame, std::optional<uint32_t> change, Survey::Verdict& verdict) {
     const Origin& origin = listing_.origins[frame.origin];
     const bool lacks_source = survey_.gone_input_of(frame) != nullptr;
-    // The user has been asked about these already.
-    if (origin.is_outdated && lacks_source) {
+    // The user has been asked about these already. An update tries again, as limits may have risen.
+    if (origin.is_outdated &&
+        (lacks_source || (!request_.update && audit_.still_stands(origin.obstacle)))) {
       verdict.standing = Standing::kKept;
       return;
     }
@@ -173,7 +181,7 @@ class Surveyor {
       change = choice_change_;
     if (!change && origin.is_outdated)
       change = reason("frames that an update had to keep can now be made again");
-    if (!change && !verdict.is_in_job && !lacks_source)
+    if (!change && !verdict.is_in_job && !lacks_source && !request_.keys_are_old)
       change = reason("some frames are no longer in the job");
     if (!change && request_.update &&
         origin.look.value_or(request_.recorded.look) != request_.wanted.look) {

@@ -16,12 +16,13 @@ struct SurveyRequest {
   bool update = false;
   /// Such a shard may know of assets that arrived after this process listed its folder.
   bool others_are_running = false;
+  bool keys_are_old = false;  ///< The job's patterns match other files than when they were made.
 };
 
 enum class Standing : uint8_t {
   kCurrent,
-  kKept,       ///< An input of it is gone, and nothing else is wrong.
-  kAbandoned,  ///< So are its own files.
+  kKept,       ///< An input of it is gone and nothing else is wrong, or an update has kept it.
+  kAbandoned,  ///< An input of it is gone, and so are its own files.
   kStale,
 };
 
@@ -54,6 +55,15 @@ struct Survey {
   }
   [[nodiscard]] uint64_t count(Standing standing) const {
     return std::ranges::count(verdicts, standing, &Verdict::standing);
+  }
+  /// Those that stay though an input of theirs is gone or cannot be used.
+  [[nodiscard]] uint64_t count_kept() const {
+    return std::ranges::count_if(listing.frames, [&](const ListedFrame& frame) {
+      const Verdict& verdict = verdict_on(frame);
+      return verdict.standing == Standing::kKept ||
+             (verdict.standing == Standing::kStale && !verdict.is_in_job &&
+              gone_input_of(frame) != nullptr);
+    });
   }
   /// One of the frame's inputs that is gone, or null.
   [[nodiscard]] const std::string* gone_input_of(const ListedFrame& frame) const;

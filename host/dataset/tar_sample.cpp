@@ -5,6 +5,8 @@
 
 #include <fstream>
 
+#include "host/base/files.h"
+
 namespace shadekiln {
 
 TarSample TarSample::of(std::vector<FrameFile> files) {
@@ -91,6 +93,14 @@ std::string read_extent(const std::filesystem::path& tar, uint64_t offset, uint6
            .read(bytes.data(), std::ssize(bytes)))
     throw InputError("cannot read {}: {}", tar.string(), std::strerror(errno));
   return bytes;
+}
+
+void add_own_entry(Json& entry, std::vector<FrameFile>& files) {
+  entry["files"].erase("json");
+  entry["xxh3"].erase("json");
+  files.push_back({"json", entry["key"].get<std::string>() + ".json", to_text(entry)});
+  entry["files"]["json"] = files.back().path;
+  entry["xxh3"]["json"] = checksum_of(view_of(files.back().bytes));
 }
 
 }  // namespace shadekiln

@@ -41,4 +41,7 @@ struct TarContents {
 /// Throws InputError if the file is missing or cut short.
 std::string read_extent(const std::filesystem::path& tar, uint64_t offset, uint64_t size);
 
+/// Ends a frame's files with its entry, which then lists that file too.
+void add_own_entry(Json& entry, std::vector<FrameFile>& files);
+
 }  // namespace shadekiln

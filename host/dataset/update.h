@@ -12,7 +12,8 @@ namespace shadekiln {
 /// Starts one, or goes on with one that was begun under the same terms. Returns the frames that it
 /// has, less those that have become stale themselves. The dataset must be locked.
 Listing begin_update(const std::filesystem::path& folder, const DatasetRecord& record,
-                     InputAudit& audit, SurveyRequest request, const RunningShards& running);
+                     InputAudit& audit, SurveyRequest request, const RunningShards& running,
+                     const RenderOptions& rendering);
 
 /// Puts the update's frames in place if it is whole, and else warns. Throws InputError if it would
 /// drop a frame that it could not make again. The dataset must be locked, with no shard running.

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <deque>
 #include <set>
+#include <span>
 
 #include "host/base/files.h"
 #include "host/job/output_spec.h"
@@ -139,7 +140,23 @@ class PatternSearch {
   FileMatches result_;
 };
 
+bool parts_match(std::span<const std::string> pattern, std::span<const std::string> name) {
+  if (pattern.empty() || name.empty()) return pattern.empty() && name.empty();
+  if (pattern.front() == "**")
+    return pattern.size() == 1 || parts_match(pattern.subspan(1), name) ||
+           parts_match(pattern, name.subspan(1));
+  return fnmatch(pattern.front().c_str(), name.front().c_str(), 0) == 0 &&
+         parts_match(pattern.subspan(1), name.subspan(1));
+}
+
 }  // namespace
+
+bool could_match(const std::string& pattern, const std::string& name) {
+  const auto parts_of = [](const fs::path& path) {
+    return std::vector<std::string>(path.begin(), path.end());
+  };
+  return parts_match(parts_of(pattern), parts_of(name));
+}
 
 FileMatches match_files(const fs::path& base, const std::string& pattern, const fs::path& output) {
   return PatternSearch(base.empty() ? "." : base, pattern, output).run();

@@ -20,6 +20,9 @@ struct FileMatches {
 FileMatches match_files(const std::filesystem::path& base, const std::string& pattern,
                         const std::filesystem::path& output = {});
 
+/// Whether the pattern would match a file of this name, if there were one.
+bool could_match(const std::string& pattern, const std::string& name);
+
 /// The folder in which a pattern's wildcards begin, as the pattern spells it.
 std::filesystem::path root_of_pattern(const std::string& pattern);
 

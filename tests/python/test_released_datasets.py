@@ -59,6 +59,21 @@ def test_the_checksums_that_it_has_are_checked_first(work, resume):
     assert work.json(*resume("folder"), "--update")["rendered"] == 4
 
 
+def test_frames_listed_again_from_its_tar_files_keep_their_fingerprints(work, resume):
+    work.run(*resume("webdataset"))
+    work.write("assets/chair/model.mtl", "newmtl red\nKd 0 1 0")
+    work.write("webdataset/manifest.jsonl", "")
+    assert "model.mtl" in work.run(*resume("webdataset"), status=2)
+
+
+def test_its_one_series_of_tar_files_goes_on(work, resume):
+    work.write("assets/new.obj", TRIANGLE.format(0))
+    work.run(*resume("webdataset"), "--allow-build-change")
+    entries = work.entries("webdataset")
+    assert len(entries) == 6 and all("split" in entry for entry in entries)
+    assert {entry["tar"] for entry in entries} == {"frames-000000.tar"}
+
+
 def test_a_value_file_that_changed_unrecorded_is_noticed_by_the_keys(work, resume):
     work.write("lights.txt", "1 0 1")
     assert "no longer in the job" in work.run(*resume("diligent"), status=2)
