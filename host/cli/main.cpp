@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <malloc.h>
 
 #include <csignal>
 
@@ -97,6 +98,9 @@ ExitStatus run(int argc, char** argv) {
 int main(int argc, char** argv) {
   // A file-size limit then fails a write like a full disk does, with a message.
   (void)std::signal(SIGXFSZ, SIG_IGN);
+  // glibc merges its "fast bins" long after they were freed, which for a large job's millions of
+  // small strings is a cache miss each.
+  mallopt(M_MXFAST, 0);
   const auto report = [](const std::exception& error, shadekiln::ExitStatus status) {
     (void)std::fprintf(stderr, "error: %s\n", error.what());
     return status;

@@ -117,7 +117,7 @@ class SheetSink final : public FrameSink {
   void paste(std::string_view image, const Vec2i& size, const Vec2i& corner) {
     const size_t depth = image.size() / 4 / size.x / size.y;
     const auto over_paper = [&](int x, int y) {
-      Vec4f texel;
+      Vec4f texel(0);
       for (int c = 0; c < 4; ++c)
         texel[c] = static_cast<uint8_t>(
             image[((static_cast<size_t>(y) * size.x + x) * 4 + c + 1) * depth - 1]);

@@ -198,7 +198,8 @@ SceneSpec Job::read(const std::vector<size_t>& steps, Drawer& drawer) const {
   return scene;
 }
 
-Variant Job::variant(uint64_t index, uint64_t view, const std::set<std::string>& unusable) const {
+Variant Job::variant(uint64_t index, uint64_t view, const std::set<std::string>& unusable,
+                     const std::vector<FileReference>& met) const {
   Variant variant{index,
                   keys_.steps_of(index),
                   first_repeat_ + index / variants_per_repeat(),
@@ -215,17 +216,20 @@ Variant Job::variant(uint64_t index, uint64_t view, const std::set<std::string>&
   if (variant.repeat > 0) variant.seed = hash_number(variant.repeat, variant.seed);
   const uint64_t per_variant = hash_number(variant.hash, variant.seed);
 
-  for (Drawer::Excluded excluded;;) {
+  Drawer::Excluded excluded;
+  const auto pass_over = [&](const FileReference& file) {
+    if (file.choice != nullptr && unusable.contains(file.name) &&
+        excluded.insert(file.choice).second)
+      variant.passed_over.push_back(file);
+  };
+  for (const FileReference& file : met) pass_over(file);
+  for (;;) {
     Drawer drawer({variant.seed, per_variant, hash_number(view, per_variant)}, excluded);
     variant.scene = read(variant.steps, drawer);
     variant.drawn = drawer.take_values();
     if (unusable.empty()) return variant;
     const size_t excluded_before = excluded.size();
-    variant.scene.for_each_file([&](const FileReference& file) {
-      if (file.choice != nullptr && unusable.contains(file.name) &&
-          excluded.insert(file.choice).second)
-        variant.passed_over.push_back(file);
-    });
+    variant.scene.for_each_file(pass_over);
     if (excluded.size() == excluded_before) return variant;
   }
 }

@@ -78,9 +78,11 @@ class Job {
   void set_output(const OutputSpec& spec);
 
   /// `view` matters only to draws per frame. A choice that gives a file with one of the `unusable`
-  /// names is drawn again, if it has others.
+  /// names is drawn again, if it has others. `met` are those of them that its draws are known to
+  /// give, which saves reading the scene to find them.
   [[nodiscard]] Variant variant(uint64_t index, uint64_t view = 0,
-                                const std::set<std::string>& unusable = {}) const;
+                                const std::set<std::string>& unusable = {},
+                                const std::vector<FileReference>& met = {}) const;
 
   /// Visits scenes that between them have every swept value, every choice and the ends of every
   /// range.

@@ -111,7 +111,7 @@ std::shared_ptr<const Asset> AssetCache::find_or_load(const std::string& key, co
   bytes_held_ += bytes;
   bytes_loaded_ += bytes;
   // A scene can hold thousands of assets, and each load must not walk past all of them.
-  constexpr size_t kMostInUse = 16;
+  constexpr size_t kMostInUse = 2;
   evict(kMostInUse);
   return asset;
 }

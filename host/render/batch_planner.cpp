@@ -141,13 +141,15 @@ bool BatchPlanner::seek() {
 
 std::shared_ptr<const Scene> BatchPlanner::load_next_scene() {
   Upcoming& next = upcoming_.front();
+  std::vector<FileReference> met;
+  std::shared_ptr<const void> loaded;
   for (std::set<std::string> unusable;;) {
     try {
       const std::unique_ptr<Variant> variant = std::move(next.variant);
       auto scene = std::make_shared<const Scene>(
           load_scene(variant && !draws_per_frame_
                          ? std::move(*variant)
-                         : job_.variant(next.views.variant, next.views.first, unusable),
+                         : job_.variant(next.views.variant, next.views.first, unusable, met),
                      assets_));
       next.loads.clear();
       return scene;
@@ -160,8 +162,10 @@ std::shared_ptr<const Scene> BatchPlanner::load_next_scene() {
         skip(*stays);
         return nullptr;
       }
+      loaded = bad.loaded();
       for (const BadInput& input : bad.inputs()) {
         unusable.insert(input.file.name);
+        met.push_back(input.file);
         if (warn_once(input)) sink_.skip(input, {}, 0);
       }
     }

@@ -69,7 +69,8 @@ void load_objects(Scene& scene, AssetCache& assets) {
       bad.push_back({spec.mesh, error.what()});
     }
   }
-  if (!bad.empty()) throw BadInputs(std::move(bad));
+  if (!bad.empty())
+    throw BadInputs(std::move(bad), std::make_shared<const Scene>(std::move(scene)));
 }
 
 void add_fingerprints(Scene& scene, AssetCache& assets) {
