@@ -248,15 +248,15 @@ def measure(program: Path, case: Callable[[int], list[Command]], scratch: Path) 
         tries = []
         for _ in range(3):
             enter_empty(scratch)
-            seconds, mib = zip(*(run(program, command) for command in case(count)), strict=True)
-            tries.append((sum(seconds), max(mib)))
+            times, peaks = zip(*(run(program, command) for command in case(count)), strict=True)
+            tries.append((sum(times), max(peaks)))
         costs.append(min(tries))
     (seconds, mib), (more_seconds, more_mib) = costs
     growth = (more_seconds / seconds, more_mib / mib)
     is_linear = max(growth) <= MOST_GROWTH
     print(
-        f"{'ok  ' if is_linear else 'MISS'} {case.__doc__}: {CASES[case]:,} take {seconds:.2f} s and "
-        f"{mib:.0f} MiB; ten times as many, {growth[0]:.1f} and {growth[1]:.1f} times that",
+        f"{'ok  ' if is_linear else 'MISS'} {case.__doc__}: {CASES[case]:,} take {seconds:.2f} s "
+        f"and {mib:.0f} MiB; ten times as many, {growth[0]:.1f} and {growth[1]:.1f} times that",
         flush=True,
     )
     return is_linear

@@ -96,7 +96,8 @@ class Crew:
         elif time.monotonic() - self.had_berths_at > AUTOSCALER_PATIENCE_SECONDS:
             raise RuntimeError(
                 f"the Ray cluster has had no {self.berth.device} device for "
-                f"{AUTOSCALER_PATIENCE_SECONDS // 60} minutes; has it an autoscaler that can add one?"
+                f"{AUTOSCALER_PATIENCE_SECONDS // 60} minutes; "
+                "has it an autoscaler that can add one?"
             )
         wanted = min(self.berth.wanted(), len(self.waiting) + self.at_work())
         for _ in range(wanted - len(self.calls)):

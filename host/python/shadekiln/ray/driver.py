@@ -45,7 +45,8 @@ def cluster(address: str | None) -> Iterator[bool]:
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, on_sigterm)  # Ray's handler prints a stack trace.
     try:
-        yield not ray._private.worker.global_worker.node.is_head()
+        node = ray._private.worker.global_worker.node
+        yield node is None or not node.is_head()
     finally:
         ray.shutdown()
 
