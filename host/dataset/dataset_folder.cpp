@@ -86,7 +86,7 @@ void check_same_job(const fs::path& folder, const Json& found, const Json& wante
     throw different_job(folder, changes[0]["path"].get<std::string>().substr(1));
   if (variants_in(wanted) < variants_in(found))
     throw different_job(folder, "job/variants, which can only be raised");
-  if (found.value("device", "") != wanted["device"] && !allow_device_change) {
+  if (found.value("device", Json()) != wanted["device"] && !allow_device_change) {
     throw InputError(
         "{} was rendered on {}, and {} gives slightly different bytes; pass --allow-device-change "
         "to go on",

@@ -41,13 +41,13 @@ void DatasetWriter::begin_shard(const Shard& shard) {
 void DatasetWriter::take_over_shard(const Listing& listing) {
   running_.emplace(shard_.manifest(), OutputFile::Mode::kAppend).lock();
   const ShardFiles written{target_.folder(), shard_.suffix};
-  manifest_.emplace(written.manifest(), OutputFile::Mode::kAppend);
+  manifest_ = std::make_unique<OutputFile>(written.manifest(), OutputFile::Mode::kAppend);
   const Json& description = dataset_.record.description;
   if (uses_tars(description)) tars_.emplace(written, listing, split_names(description));
   cut_torn_line(shard_.fingerprints());
   // Every asset gets another try, so this run's list replaces the last one's.
   fs::remove(shard_.skipped());
-  skipped_.emplace(shard_.skipped());
+  skipped_ = std::make_unique<SkippedList>(shard_.skipped());
 }
 
 const FrameKeys& DatasetWriter::dealt_keys() const {

@@ -61,11 +61,11 @@ class DatasetWriter final : public FrameSink {
   bool kernels_encode_png_;
   bool has_other_look_;
   bool allows_other_look_;
-  std::optional<Listing> own_listing_;  ///< Of any shard but the first
-  std::optional<OutputFile> running_;   ///< The shard's manifest, whose lock says that it runs
-  std::optional<OutputFile> manifest_;  ///< In the target
+  std::optional<Listing> own_listing_;    ///< Of any shard but the first
+  std::optional<OutputFile> running_;     ///< The shard's manifest, whose lock says that it runs
+  std::unique_ptr<OutputFile> manifest_;  ///< In the target
   std::optional<TarShards> tars_;
-  std::optional<SkippedList> skipped_;
+  std::unique_ptr<SkippedList> skipped_;
   std::atomic<bool> has_doubled_entries_ = false;
   Writeback writeback_;  ///< Of loose files
 };

@@ -77,6 +77,7 @@ bool FrameFiles::any_is_lost(const std::string& line) const {
     return entry["sizes"][file.key].get(size) == simdjson::SUCCESS &&
            stat(path.c_str(), &status) == 0 && status.st_size >= size;
   };
+  // NOLINTNEXTLINE(readability-use-anyofallof): to the standard, simdjson's object is no range.
   for (const simdjson::dom::key_value_pair& file : simdjson::dom::object(entry["files"])) {
     if (!has_its_size(file) && is_lost(parse_json(line), std::string(file.key))) return true;
   }

@@ -122,7 +122,7 @@ void InputAudit::examine(const std::set<InputVersion>& inputs) {
   std::set<std::string> unrecorded;
   for (size_t i = 0; i < fresh.size(); ++i) {
     const std::string& name = fresh[i]->first.first;
-    if (refreshed[i]) store_.set(name, std::move(*refreshed[i]));
+    if (std::optional<InputRecord>& record = refreshed[i]) store_.set(name, std::move(*record));
     if (fresh[i]->second.lacks_record) unrecorded.insert(name);
   }
   if (job_ == nullptr) return;

@@ -139,7 +139,7 @@ class NerfstudioLayout final : public LayoutWithPoints {
     size_t count = 0;
     for (const Json& entry : request.entries) {
       if (entry.value("split", "train") != "train") continue;
-      for (const SurfacePoint& point : points_of(entry, request)) {
+      for (const CloudPoint& point : points_of(entry, request)) {
         const Vec3f position = point.position;
         const Vec3<uint8_t> color = point.color;
         rows.append(reinterpret_cast<const char*>(&position), sizeof(position));

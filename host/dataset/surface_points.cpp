@@ -5,7 +5,7 @@
 namespace shadekiln {
 namespace {
 
-/// The numbers of a SurfacePoint.
+/// The numbers of a CloudPoint.
 constexpr size_t kPointColumns = 8;
 
 std::string surface_points(const FinishedFrame& frame) {
@@ -54,9 +54,9 @@ std::vector<FrameFile> LayoutWithPoints::make_files(const FinishedFrame& frame, 
   return files;
 }
 
-std::vector<SurfacePoint> LayoutWithPoints::points_of(const Json& entry,
-                                                      const IndexRequest& request) {
-  std::vector<SurfacePoint> points;
+std::vector<CloudPoint> LayoutWithPoints::points_of(const Json& entry,
+                                                    const IndexRequest& request) {
+  std::vector<CloudPoint> points;
   if (!entry.at("files").contains("points")) return points;
   const std::vector<double> rows =
       parse_npy(entry["files"]["points"].get<std::string>(), request.read(entry, "points")).values;

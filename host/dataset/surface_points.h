@@ -5,7 +5,7 @@
 
 namespace shadekiln {
 
-struct SurfacePoint {
+struct CloudPoint {
   Vec2d pixel;
   Vec3d position;  ///< In the world
   Vec3d color;     ///< 8-bit sRGB
@@ -24,7 +24,7 @@ class LayoutWithPoints : public MultiViewLayout {
 
  protected:
   /// None for a frame that has no such file.
-  static std::vector<SurfacePoint> points_of(const Json& entry, const IndexRequest& request);
+  static std::vector<CloudPoint> points_of(const Json& entry, const IndexRequest& request);
 };
 
 }  // namespace shadekiln

@@ -25,7 +25,7 @@ std::optional<TarName> TarName::parse(const std::string& name,
   numbers.resize(4);
   for (const std::string& suffix : {shard_suffix({numbers[3], numbers[1]}), std::string()}) {
     for (size_t i = 0; i <= splits.size(); ++i) {
-      const TarName found{i < splits.size() ? splits[i] : "", suffix, numbers[0]};
+      TarName found{i < splits.size() ? splits[i] : "", suffix, numbers[0]};
       if (found.text() == name) return found;
     }
   }

@@ -83,11 +83,11 @@ uint64_t FrameKeys::hash_of(const std::vector<size_t>& steps, uint64_t repeat) c
 }
 
 uint64_t FrameKeys::hash_in(std::string_view key, uint64_t repeat, bool has_sweeps) {
-  constexpr size_t kDigits = 16;
+  constexpr size_t kHashDigits = 16;
   const size_t end = key.rfind('-');
   uint64_t hash = 0;
-  if ((has_sweeps || repeat > 0) && end != std::string_view::npos && end >= kDigits)
-    std::from_chars(&key[end - kDigits], &key[end], hash, 16);
+  if ((has_sweeps || repeat > 0) && end != std::string_view::npos && end >= kHashDigits)
+    std::from_chars(&key[end - kHashDigits], &key[end], hash, 16);
   return hash;
 }
 

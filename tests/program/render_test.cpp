@@ -266,7 +266,7 @@ TEST_F(RenderCommand, DatasetsOfVersionOneAreMigrated) {
 TEST_F(RenderCommand, MessagesThatCannotBeWrittenStopNothing) {
   for (const std::string stream : {"2>&-", "2>/dev/full"}) {
     fs::remove_all(path("out"));
-    const std::string shell = fmt::format("sh -c '\"$0\" \"$@\" {}'", stream);
+    const std::string shell = fmt::format(R"(sh -c '"$0" "$@" {}')", stream);
     EXPECT_EQ(shadekiln("render job.yaml -o out", shell).status, 0) << stream;
     EXPECT_EQ(shadekiln("check out --json", shell).json()["frames"], 6);
   }

@@ -101,7 +101,9 @@ def test_a_spawned_worker_renders_the_epoch_that_was_set(device):
     loader = iter(
         DataLoader(dataset, None, num_workers=1, multiprocessing_context="spawn", timeout=60)
     )
-    found, expected = next(loader), next(iter(dataset))
+    found = next(loader)
+    dataset.set_epoch(3)
+    expected = next(iter(dataset))
     assert found["key"] == expected["key"] and torch.equal(found["rgb"], expected["rgb"])
 
 
