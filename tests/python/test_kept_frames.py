@@ -1,5 +1,7 @@
 """Frames whose sources are gone or broken, and marks that must outlive a lost manifest."""
 
+import fcntl
+
 import pytest
 from test_changed_inputs import FOLDER, QUAD, assert_as_fresh, assert_refused, paint, render
 
@@ -120,3 +122,18 @@ def test_an_asset_that_is_away_while_a_choice_changes_is_drawn_again(work):
     (work / "away").rename(work / "assets/a.obj")
     work.render(job, "--update")
     assert_as_fresh(work, job)
+
+
+def test_a_manifest_is_not_rewritten_under_a_running_shard(work):
+    for shard in ("0/3", "1/3", "2/3"):
+        work.render(FOLDER, "--shard", shard)
+    doubled = work.write(
+        "out/manifest-0-of-3.jsonl", 2 * (work / "out/manifest-0-of-3.jsonl").read_text()
+    )
+    before = doubled.read_text()
+    with (work / "out/manifest-1-of-3.jsonl").open("a") as running:
+        fcntl.flock(running, fcntl.LOCK_EX)
+        work.render(FOLDER, "--shard=2/3")
+    assert before and doubled.read_text() == before
+    work.render(FOLDER, "--shard=1/3")
+    work.run("check", "out")
