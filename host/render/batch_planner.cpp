@@ -23,8 +23,7 @@ BatchPlanner::BatchPlanner(const Job& job, Selection selection, AssetCache& asse
       selection_(std::move(selection)),
       assets_(assets),
       sink_(sink),
-      warn_(std::move(warn)),
-      draws_per_frame_(job.draws_per_frame()) {}
+      warn_(std::move(warn)) {}
 
 Batch BatchPlanner::next(const SizeRule& size_of) {
   const std::deque<Upcoming>& waiting = upcoming_.empty() ? read_ : upcoming_;
@@ -75,7 +74,7 @@ void BatchPlanner::fill(Batch& batch, const SizeRule& size_of) {
         {static_cast<uint32_t>(batch.scenes.size() - 1), view, scene_->camera(view)});
     draws += spec.objects.size();
     ++done_;
-    if (draws_per_frame_) scene_.reset();
+    if (job_.draws_per_frame()) scene_.reset();
   }
 }
 
@@ -147,7 +146,7 @@ std::shared_ptr<const Scene> BatchPlanner::load_next_scene() {
     try {
       const std::unique_ptr<Variant> variant = std::move(next.variant);
       auto scene = std::make_shared<const Scene>(
-          load_scene(variant && !draws_per_frame_
+          load_scene(variant && !job_.draws_per_frame()
                          ? std::move(*variant)
                          : job_.variant(next.views.variant, next.views.first, unusable, met),
                      assets_));
@@ -181,7 +180,7 @@ bool BatchPlanner::warn_once(const BadInput& input) {
 void BatchPlanner::skip(const BadInput& input) {
   Upcoming& next = upcoming_.front();
   Selection::Run run = next.views;
-  if (draws_per_frame_) run.end = run.first + 1;
+  if (job_.draws_per_frame()) run.end = run.first + 1;
   const uint64_t finished = std::ranges::lower_bound(next.finished, run.end) -
                             std::ranges::lower_bound(next.finished, run.first);
   done_ += run.end - run.first;

@@ -70,7 +70,6 @@ class BatchPlanner {
   AssetCache& assets_;
   FrameSink& sink_;
   Warn warn_;
-  bool draws_per_frame_;
 
   std::deque<Upcoming> upcoming_;
   std::deque<Upcoming> read_;  ///< Those that come next, whose assets are not yet asked for

@@ -33,13 +33,17 @@ def test_an_asset_in_another_format_is_listed(work):
         assert "format that is not read" in work.run("render", name, *QUICK, status=2)
 
 
+def link_in_assets(work, links):
+    for name, target in links.items():
+        (work / "assets" / name).symlink_to(target)
+
+
 def test_linked_folders_are_followed_once_and_may_hold_textures(work):
     work.write_assets("assets/real/a.obj", "store/b.obj")
     work.write("assets/c.obj", "mtllib maps/m.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     work.write("library/m.mtl", "newmtl m\nKd 1 0 0")
     links = {"alias": "real", "more": "../store", "same": "../store", "maps": "../library"}
-    for name, target in links.items():
-        (work / "assets" / name).symlink_to(target)
+    link_in_assets(work, links)
     assert "warning" not in work.run("render", "assets", *QUICK)
     assert rendered(work) == ["c.obj", "more/b.obj", "real/a.obj"]
 
@@ -49,8 +53,7 @@ def test_a_loop_or_a_broken_link_is_listed_and_stops_nothing(work):
     work.write("assets/c.obj", "mtllib up/private/m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     work.write("private/m.mtl", "newmtl m")
     links = {"loop.txt": "loop.txt", "deep/back": "..", "up": "..", "unmounted": "/nowhere"}
-    for name, target in links.items():
-        (work / "assets" / name).symlink_to(target)
+    link_in_assets(work, links)
     work.run("render", "assets", *QUICK, status=3)
     assert rendered(work) == ["deep/a.obj"]
     assert set(reasons(work)) == {"loop.txt", "back", "up", "unmounted", "c.obj"}
