@@ -21,7 +21,7 @@ from mitsuba_scene import load_scene, render
 
 ROOT = Path(__file__).resolve().parents[2]
 RACED = ("cornell_box", "bunny_park")
-SCENES = (*RACED, "metal", "glass", "wax")
+SCENES = (*RACED, "metal", "glass", "textured", "wax")
 SAMPLERS = ("independent", "multijitter", "ldsampler")
 BLOCK = 16
 NEARLY_BLACK = 0.01
@@ -130,7 +130,7 @@ def main() -> int:
             arguments.size = min(size, 48) if name == "wax" else size
             comparison = Comparison(arguments, name, Path(folder))
             in_mean, in_block = comparison.differences()
-            agreed = agreed and in_mean <= 0.01 and (in_block <= 0.03 or name == "wax")
+            agreed &= in_mean <= 0.01 if name == "wax" else in_mean <= 0.003 and in_block <= 0.03
             print(f"{name}: means within {in_mean:.2%}, blocks within {in_block:.2%}", flush=True)
             if name in RACED and arguments.size == 512:
                 print(f"{name}: {comparison.race()}", flush=True)

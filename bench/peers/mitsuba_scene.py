@@ -10,9 +10,18 @@ import numpy as np
 from mesh_files import Floats, read_triangle_ply
 
 Json = dict[str, Any]
+SCENE_FOLDER = Path(__file__).resolve().parents[2] / "scenes"
 
 
-def rgb(value: float | list[float]) -> Json:
+def bitmap(name: str, *, raw: bool = False) -> Json:
+    """Our v runs up the image, and Mitsuba's down."""
+    flip = mi.ScalarTransform4f().translate([0, 1, 0]).scale([1, -1, 1])
+    return {"type": "bitmap", "filename": str(SCENE_FOLDER / name), "raw": raw, "to_uv": flip}
+
+
+def rgb(value: float | list[float] | str) -> Json:
+    if isinstance(value, str):
+        return bitmap(value)
     return {"type": "rgb", "value": np.broadcast_to(value, 3).tolist()}
 
 
@@ -28,6 +37,13 @@ def bsdf(material: Json) -> Json:
         "lambert": {"type": "diffuse", "reflectance": rgb(material.get("albedo", 0.8))},
         "ggx": {"type": "roughconductor", "distribution": "ggx", "alpha": alpha},
     }[model]
+    if "normal_map" in material:
+        return {
+            "type": "normalmap",
+            "normalmap": bitmap(material["normal_map"], raw=True),
+            "use_shadowing_function": False,
+            "bsdf": one_side,
+        }
     return {"type": "twosided", "side": one_side}
 
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/analysis/accuracy.h"
+#include "host/analysis/image_agreement.h"
 #include "host/analysis/laws.h"
 
 namespace shadekiln {
@@ -10,16 +11,6 @@ struct VerifyEffort {
   int random_draws = 8;
   size_t pairs_per_set = 8192;
   size_t chi_square_samples = 32768;
-};
-
-/// One picture from both devices.
-struct ImageAgreement {
-  static constexpr double kLeastShare = 0.999;
-
-  Precision precision;
-  double share_within_one_step;
-
-  [[nodiscard]] bool passed() const { return share_within_one_step >= kLeastShare; }
 };
 
 struct ModelVerdict {
@@ -34,7 +25,5 @@ struct ModelVerdict {
 /// Accuracy and laws. With a `gpu`, the laws are checked there. Several calls may run at once.
 ModelVerdict verify_functions(const ModelEntry& model, Device& cpu, Device* gpu,
                               const VerifyEffort& effort = {});
-
-std::vector<ImageAgreement> compare_images(const ModelEntry& model, Device& cpu, Device& gpu);
 
 }  // namespace shadekiln

@@ -90,9 +90,13 @@ std::string verdict_as_text(const ModelVerdict& verdict, bool everything) {
   }
   for (const ImageAgreement& image : verdict.images) {
     if (!everything && image.passed()) continue;
-    text += fmt::format("  {:<6}image in {}: {:.3f}% of pixels within 1/255 of the CPU's\n",
-                        image.passed() ? "ok" : "FAIL", name_of(image.precision),
-                        100 * image.share_within_one_step);
+    text +=
+        fmt::format("  {:<6}image in {}", image.passed() ? "ok" : "FAIL", name_of(image.precision));
+    text += image.share_of_noise
+                ? fmt::format(", with bounces: differs from the CPU's by {:.1f}% of its noise\n",
+                              100 * *image.share_of_noise)
+                : fmt::format(": {:.3f}% of pixels within 1/255 of the CPU's\n",
+                              100 * image.share_within_one_step);
   }
   return text;
 }
@@ -119,6 +123,7 @@ Json verdict_as_json(const ModelVerdict& verdict) {
     json["images"].push_back({{"precision", name_of(image.precision)},
                               {"passed", image.passed()},
                               {"share_within_one_step", image.share_within_one_step}});
+    if (image.share_of_noise) json["images"].back()["share_of_noise"] = *image.share_of_noise;
   }
   return json;
 }

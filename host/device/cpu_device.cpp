@@ -26,7 +26,9 @@ class CpuQueue final : public Queue {
  public:
   explicit CpuQueue(uint32_t lane_shuffle) : lane_shuffle_(lane_shuffle) {}
 
-  Executor executor() override { return {.lane_shuffle = lane_shuffle_, .abandon = abandon}; }
+  Executor executor() override {
+    return {.lane_shuffle = lane_shuffle_, .abandon = abandon, .observer = observer};
+  }
 
   void copy(void* to, const void* from, size_t bytes) override {
     in_chunks(bytes, [&](size_t offset, size_t size) {

@@ -50,7 +50,9 @@ class CudaQueue final : public Queue {
     report(cudaStreamDestroy(stream_), "cudaStreamDestroy");
   }
 
-  Executor executor() override { return {.on_gpu = true, .stream = stream()}; }
+  Executor executor() override {
+    return {.on_gpu = true, .stream = stream(), .observer = observer};
+  }
 
   [[nodiscard]] cudaStream_t handle() const { return stream_; }
 

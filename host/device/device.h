@@ -45,7 +45,9 @@ class Queue {
   /// The seconds that the work queued by `enqueue` takes: by CUDA events on a GPU.
   virtual double time(const std::function<void()>& enqueue) = 0;
 
-  const std::atomic<bool>* abandon = nullptr;  ///< That of its executors
+  // Its executors have these two.
+  const std::atomic<bool>* abandon = nullptr;
+  const LaunchObserver* observer = nullptr;
 };
 
 /// Waits for what `enqueue` queued, even if it throws, so that the memory involved can then go.
@@ -70,7 +72,13 @@ class Device {
   /// That N
   [[nodiscard]] virtual int gpu_index() const { return 0; }
   [[nodiscard]] virtual std::string name() const = 0;
-  std::unique_ptr<Queue> make_queue(Pace pace = Pace::kUrgent) { return open_queue(pace); }
+  std::unique_ptr<Queue> make_queue(Pace pace = Pace::kUrgent) {
+    std::unique_ptr<Queue> queue = open_queue(pace);
+    if (observer_) queue->observer = &observer_;
+    return queue;
+  }
+  /// Reports each kernel that queues made from now on launch.
+  void observe_launches(LaunchObserver observer) { observer_ = std::move(observer); }
   /// Waits for all of its queues.
   virtual void wait() = 0;
 
@@ -94,6 +102,7 @@ class Device {
   std::atomic<size_t> device_bytes_ = 0;
   std::atomic<size_t> pinned_bytes_ = 0;
   size_t limit_ = SIZE_MAX;
+  LaunchObserver observer_;
 };
 
 /// `lane_shuffle` is that of Executor.

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 #include <exception>
+#include <functional>
 
 struct CUstream_st;
 
@@ -17,6 +18,9 @@ struct KernelReport {
   double occupancy = 0;  ///< The share of a multiprocessor's threads that its blocks can fill
 };
 
+/// Gets a text that holds the kernel's type. It may be called from several threads at once.
+using LaunchObserver = std::function<void(const char*)>;
+
 struct Executor {
   bool on_gpu = false;
   CUstream_st* stream = nullptr;
@@ -26,6 +30,7 @@ struct Executor {
   KernelReport* report = nullptr;  ///< If set, each launch on a GPU fills it in.
   /// On the CPU, where a launch can take minutes, it throws Abandoned once this is set.
   const std::atomic<bool>* abandon = nullptr;
+  const LaunchObserver* observer = nullptr;
 };
 
 }  // namespace shadekiln

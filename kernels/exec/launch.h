@@ -120,6 +120,7 @@ template <class Kernel>
 void launch(const Executor& executor, Grid grid, const Kernel& kernel) {
   const size_t blocks = size_t{grid.x} * grid.y * grid.z;
   if (blocks == 0) return;
+  if (executor.observer != nullptr) (*executor.observer)(__PRETTY_FUNCTION__);
 #ifdef __CUDACC__
   if (executor.on_gpu) {
     run_block<<<dim3(grid.x, grid.y, grid.z), Kernel::kLanes, 0, executor.stream>>>(kernel);

@@ -1,3 +1,4 @@
+#include "host/analysis/image_agreement.h"
 #include "tests/support/rendering.h"
 
 namespace shadekiln {
@@ -10,11 +11,6 @@ objects:
   - {shape: plane, scale: 40, translate: [0, -1, 0]}
 lights: [{type: point, position: {each: [[2, 3, 2], [-2, 1, 2]]}, intensity: 30}]
 cameras: [{hemisphere: 2}, {elevation: 30, ortho_height: 3}])";
-
-void expect_same_bytes(const std::vector<Picture>& a, const std::vector<Picture>& b) {
-  ASSERT_EQ(a.size(), b.size());
-  for (size_t i = 0; i < a.size(); ++i) ASSERT_TRUE(a[i].images == b[i].images) << "frame " << i;
-}
 
 using Batches = RenderTest;
 TEST_ON_BOTH_DEVICES(Batches);
@@ -72,9 +68,13 @@ objects: [{mesh: soup.obj}]
 lights: [{type: directional, from: [2, 3, 4], irradiance: {each: [2, 3]}}]
 cameras: [{azimuth: 5}, {azimuth: 70, distance: 9}, {distance: 0.9, ortho_height: 1.5}]
 )";
-  for (const char* outputs : {"outputs: {radiance: npy}", "outputs: {rgb: png, depth: npy}"})
-    expect_same_bytes(render_all(job + outputs, {.batch = 1}),
-                      render_all(job + outputs, {.batch = 6}));
+  for (const char* outputs : {"outputs: {radiance: npy}", "outputs: {rgb: png, depth: npy}"}) {
+    constexpr const char* kBinning = "FullCoverage, true>";
+    const std::vector<Picture> binned = render_all(job + outputs, {.batch = 1});
+    EXPECT_TRUE(reached(kBinning));
+    expect_same_bytes(binned, render_all(job + outputs, {.batch = 6}));
+    EXPECT_FALSE(reached(kBinning));
+  }
 }
 
 TEST_P(Batches, PlainShadingGivesWhatTheGeneralKernelDoes) {
@@ -89,8 +89,10 @@ lights: [{{type: point, position: [2, 3, 4], intensity: 40}}, {{type: directiona
 cameras: [{{azimuth: 10}}])",
                               settings));
   };
-  EXPECT_GE(share_within(under("shadows: false"), under("shadows: false, precision: f64"), 1),
-            0.9995);
+  const Picture plain = under("shadows: false");
+  EXPECT_TRUE(reached("ShadePlain"));
+  EXPECT_GE(share_within(plain, under("shadows: false, precision: f64"), 1), 0.9995);
+  EXPECT_TRUE(reached("ShadeTiles<double>"));
 }
 
 TEST_P(Batches, WavesGiveWhatThePathKernelDoesUnderEveryModel) {
@@ -208,6 +210,13 @@ TEST_P(GpuBackEnd, AgreesWithTheCpuUnderEveryModel) {
   expect_agreement(
       square_image(128, 4, "precision: {each: [f32, f64]}") +
       "objects: [{shape: knot, material: {model: {each: all}}}]\ncameras: [{azimuth: 20}]");
+}
+
+TEST_P(GpuBackEnd, AgreesWithTheCpuWithTexturesAndBounces) {
+  for (const char* model : {"pbr", "glass", "wrap", "random_walk"}) {
+    const ImageAgreement image = compare_images(find_model(model), *open_cpu(), device()).back();
+    EXPECT_LE(image.share_of_noise.value_or(1), ImageAgreement::kMostOfNoise) << model;
+  }
 }
 
 TEST_P(GpuBackEnd, AgreesWithTheCpuOnRealMeshes) {

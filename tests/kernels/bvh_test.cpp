@@ -67,6 +67,21 @@ class Bvh : public RenderTest {
     return height(bvh.root);
   }
 
+  /// How many boxes a random line through the mesh's own box is tested against, on average.
+  double box_tests_in_first_mesh() {
+    const MeshBvh& bvh = scene_.bvh_instances[0].mesh;
+    std::vector<BvhNode> nodes(scene_.objects[0].mesh->view.triangle_count - 1);
+    const std::unique_ptr<Queue> queue = device().make_queue();
+    queue->copy(nodes.data(), bvh.nodes, nodes.size() * sizeof(BvhNode));
+    queue->wait();
+    const auto area = [](const BvhNode& node) {
+      return node.left_box.joined(node.right_box).half_area();
+    };
+    double sum = 0;
+    for (const BvhNode& node : nodes) sum += 2 * area(node);
+    return sum / area(nodes[bvh.root]);
+  }
+
  private:
   std::optional<AssetCache> assets_;
   Scene scene_{};
@@ -104,6 +119,11 @@ TEST_P(Bvh, StaysShallowOnHostileMeshes) {
     EXPECT_LE(height_of_first_mesh(), kMaxBvhHeight);
     expect_brute_force_hits(1);
   }
+}
+
+TEST_P(Bvh, KeepsItsQuality) {
+  load("[{shape: knot}]");
+  EXPECT_LT(box_tests_in_first_mesh(), 105);
 }
 
 TEST_P(Bvh, NoRayEscapesAClosedMesh) {

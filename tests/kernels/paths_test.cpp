@@ -7,6 +7,17 @@ namespace {
 
 class Paths : public RenderTest {
  protected:
+  /// One of the jobs in scenes/, at another size.
+  std::string example(const std::string& name, int side, const std::vector<std::string>& settings) {
+    fs::copy("scenes/textures", path("textures"),
+             fs::copy_options::skip_existing | fs::copy_options::recursive);
+    Node job = read_document("scenes/" + name + ".yaml");
+    assign(job, fmt::format("image.width={}", side));
+    assign(job, fmt::format("image.height={}", side));
+    for (const std::string& setting : settings) assign(job, setting);
+    return to_text(to_json(job));
+  }
+
   /// The mean radiance of the pixels that see an object, under even light of 1.
   Vec3d in_furnace(const std::string& object, int bounces = 64,
                    const std::string& camera = "{azimuth: 20, elevation: 35}") {
@@ -103,12 +114,31 @@ cameras: [{azimuth: 0}])")) {
   }
 }
 
+TEST_P(Paths, NeitherTheBatchNorTheOrderOfLanesChangesATexturedByte) {
+  const std::string job = example(
+      "textured", 40,
+      {"render.samples=70", "cameras=[{hemisphere: 3}]", "objects.1.material.opacity=0.6",
+       "objects.2.material={model: pbr, emission: textures/tiles.png, double_sided: false}"});
+  const std::vector<Picture> pictures = render_all(job);
+  expect_same_bytes(render_all(job, {.batch = 1}), pictures);
+  if (!device().is_gpu()) expect_same_bytes(render_on(*open_cpu(37), job), pictures);
+}
+
+TEST_P(Paths, NoiseAtSixteenSamplesIsBounded) {
+  for (const auto& [name, most] :
+       {std::pair{"cornell_box", 0.021}, {"metal", 0.102}, {"textured", 0.0128}}) {
+    // The same sample positions leave only the light's noise in the difference.
+    const auto with = [&](const char* seed) {
+      return render(example(name, 96, {"render.samples=16", seed}));
+    };
+    EXPECT_LT(rms_difference(with("seed=1"), with("seed=2")) / std::sqrt(2), most) << name;
+  }
+}
+
 // Each file holds 8 × 8 means of an image from bench/peers/mitsuba_paths.py.
 TEST_P(Paths, OurScenesMatchMitsubasImages) {
-  for (const std::string name : {"cornell_box", "metal", "glass"}) {
-    std::string job = read_file("scenes/" + name + ".yaml");
-    job.replace(job.find("image: {"), 8, "image: {width: 32, height: 32, ");
-    const Picture picture = render(job);
+  for (const std::string name : {"cornell_box", "metal", "glass", "textured"}) {
+    const Picture picture = render(example(name, 32, {"render.samples=1024"}));
     const std::vector<double> expected = read_npy("tests/data/mitsuba_" + name + ".npy").values;
     std::array<std::pair<Vec3d, Vec3d>, 16> blocks{};
     Vec3d mean(0);
@@ -122,19 +152,19 @@ TEST_P(Paths, OurScenesMatchMitsubasImages) {
       EXPECT_TRUE(is_near(found, wanted, 1e-4, 0.03)) << name;
       mean += wanted / 16.0;
     }
-    EXPECT_TRUE(is_near(picture.mean_radiance(), mean, 0, 0.01)) << name;
+    // Mitsuba drops the rays that a normal map sends into the surface, and here they bounce.
+    EXPECT_TRUE(is_near(picture.mean_radiance(), mean, 0, name == "textured" ? 0.006 : 0.003))
+        << name;
   }
 }
 
 // Walks are slow on a CPU, so only the mean is compared here.
 TEST_P(Paths, AWalkInASphereMatchesMitsubasVolumetricPathTracer) {
-  Node job = read_document("scenes/wax.yaml");
-  for (const char* setting : {"image.width=16", "image.height=16", "render.samples=512"})
-    assign(job, setting);
   const std::vector<double> theirs = read_npy("tests/data/mitsuba_wax.npy").values;
   Vec3d mean(0);
   for (size_t i = 0; i < theirs.size(); ++i) mean[static_cast<int>(i % 3)] += theirs[i] / 64;
-  EXPECT_TRUE(is_near(render(to_text(to_json(job))).mean_radiance(), mean, 0, 0.02));
+  EXPECT_TRUE(
+      is_near(render(example("wax", 16, {"render.samples=512"})).mean_radiance(), mean, 0, 0.02));
 }
 
 }  // namespace

@@ -52,10 +52,31 @@ std::vector<Picture> RenderTest::render_on(Device& device, const std::string& ya
   }
   if (GetParam().ends_with("_traced")) assign(document, "render.method=trace");
   const Job job(std::move(document), path(""));
+  launched_.clear();
+  device.observe_launches([this](const char* kernel) {
+    const std::scoped_lock lock(launched_mutex_);
+    launched_.insert(kernel);
+  });
   std::vector<Picture> pictures;
   for (RenderedFrame& frame : render_to_memory(device, job, options))
     pictures.push_back({std::move(frame)});
   return pictures;
+}
+
+bool RenderTest::reached(std::string_view kernel) const {
+  return std::ranges::any_of(launched_,
+                             [&](std::string_view name) { return name.find(kernel) != name.npos; });
+}
+
+void expect_same_bytes(const std::vector<Picture>& a, const std::vector<Picture>& b) {
+  ASSERT_EQ(a.size(), b.size());
+  for (size_t i = 0; i < a.size(); ++i) ASSERT_TRUE(a[i].images == b[i].images) << "frame " << i;
+}
+
+double rms_difference(const Picture& a, const Picture& b) {
+  double sum = 0;
+  for (const Vec2i& pixel : a.pixels()) sum += mean(square(a.radiance(pixel) - b.radiance(pixel)));
+  return std::sqrt(sum / (a.size.x * a.size.y));
 }
 
 std::string square_image(int side, int samples, const std::string& more_render_keys) {

@@ -1,6 +1,9 @@
 // Renders a job written in a test, and keeps its images in memory.
 #pragma once
 
+#include <mutex>
+#include <set>
+
 #include "host/render/memory_sink.h"
 #include "tests/support/fixtures.h"
 
@@ -40,7 +43,17 @@ class RenderTest : public DeviceTest {
     return render_on(device(), yaml, options);
   }
   Picture render(const std::string& yaml) { return render_all(yaml).at(0); }
+  /// Whether the last job launched a kernel whose type has this in its name.
+  [[nodiscard]] bool reached(std::string_view kernel) const;
+
+ private:
+  std::mutex launched_mutex_;
+  std::set<std::string_view> launched_;
 };
+
+void expect_same_bytes(const std::vector<Picture>& a, const std::vector<Picture>& b);
+/// The root of the mean squared difference in radiance.
+double rms_difference(const Picture& a, const Picture& b);
 
 /// The first lines of a job.
 std::string square_image(int side, int samples = 1, const std::string& more_render_keys = "");

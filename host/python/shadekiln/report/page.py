@@ -121,7 +121,9 @@ def accuracy_details(verdict: Json) -> Markup:
         "99% relative",
     ]
     images = ", ".join(
-        f"{i['share_within_one_step']:.3%} in {i['precision']}" for i in verdict["images"]
+        f"{i['share_within_one_step']:.3%} in {i['precision']}"
+        for i in verdict["images"]
+        if "share_of_noise" not in i
     )
     return join(
         [
