@@ -6,7 +6,7 @@
 #include <turbojpeg.h>
 
 #include "bench/suite.h"
-#include "host/assets/gltf_file.h"
+#include "host/assets/formats/gltf_file.h"
 #include "host/base/files.h"
 
 namespace shadekiln {

@@ -1,7 +1,7 @@
 #include "bench/meshes.h"
 
 #include "bench/suite.h"
-#include "host/assets/mesh_source.h"
+#include "host/assets/mesh/mesh_source.h"
 #include "host/base/files.h"
 
 namespace shadekiln {

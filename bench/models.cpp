@@ -3,8 +3,8 @@
 #include "bench/suite.h"
 #include "host/render/hit_storage.h"
 #include "host/render/pack_batch.h"
-#include "kernels/scene/hit_tiles.h"
-#include "kernels/shade/shade.h"
+#include "kernels/integrator/fast/shade.h"
+#include "kernels/raster/hit_tiles.h"
 
 namespace shadekiln {
 namespace {

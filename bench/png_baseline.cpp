@@ -5,7 +5,7 @@
 #include <tbb/parallel_for.h>
 
 #include "bench/suite.h"
-#include "host/assets/image.h"
+#include "host/image/image.h"
 
 namespace shadekiln {
 

@@ -8,7 +8,7 @@
 
 #include "host/device/device.h"
 #include "host/job/job.h"
-#include "host/render/asset_cache.h"
+#include "host/scene/asset_cache.h"
 
 namespace shadekiln {
 

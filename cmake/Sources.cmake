@@ -1,9 +1,9 @@
-# Adds the .cpp files of each folder, compiled as one unit per folder. Parsing the JSON, CLI and test
+# Adds the .cpp files of each folder and its subfolders, compiled as one unit per folder. Parsing the JSON, CLI and test
 # libraries' headers once a folder instead of once a file makes building and linting three times faster.
 function(shadekiln_folder_sources target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   foreach(folder IN LISTS ARGN)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     target_sources(${target} PRIVATE ${sources})
     string(MAKE_C_IDENTIFIER ${folder} group)
     if(SHADEKILN_FEW_UNITS)

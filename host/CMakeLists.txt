@@ -3,7 +3,8 @@ add_library(shadekiln_library SHARED device/device.cpp device/cpu_device.cpp
 add_library(Shadekiln::shadekiln ALIAS shadekiln_library)
 set_target_properties(shadekiln_library PROPERTIES
   OUTPUT_NAME shadekiln EXPORT_NAME shadekiln LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-shadekiln_folder_sources(shadekiln_library analysis assets base dataset job models render stream)
+shadekiln_folder_sources(shadekiln_library assets base dataset image job models render scene spec
+                         stream tools verify)
 target_compile_features(shadekiln_library PUBLIC cxx_std_20)
 target_compile_definitions(shadekiln_library PUBLIC SHADEKILN_VERSION="${PROJECT_VERSION}")
 target_include_directories(shadekiln_library SYSTEM PRIVATE ${STB_INCLUDE_DIR})
@@ -17,7 +18,7 @@ target_link_libraries(shadekiln_library
 # Its calls must not go to a like-named function of another library in the process, such as stb's.
 target_link_options(shadekiln_library PRIVATE LINKER:-Bsymbolic-functions)
 # stb is not ours to fix, and shifts signed values into their sign bit.
-set_source_files_properties(base/stb.cpp PROPERTIES
+set_source_files_properties(image/stb.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-w;-fno-sanitize=undefined")
 
 # The library starts it from its own folder.

@@ -12,23 +12,23 @@ shadekiln_kernel_sources(shadekiln_kernels
   eval/model_kernels.cu
   eval/rows.cu
   exec/primitives.cu
-  light/find_glow.cu
+  light/emissive_triangles.cu
   raster/rasterize.cu
-  scene/hit_tiles.cu
-  shade/labels.cu
-  shade/list_patches.cu
-  shade/mip_levels.cu
-  shade/shade.cu
-  shade/shade_in_waves.cu
-  shade/shade_paths.cu
-  shade/shade_plain.cu
-  shade/shadow_label.cu
+  raster/hit_tiles.cu
+  film/labels.cu
+  integrator/fast/list_patches.cu
+  texture/mip_levels.cu
+  integrator/fast/shade.cu
+  integrator/wavefront/shade_in_waves.cu
+  integrator/wavefront/shade_paths.cu
+  integrator/fast/shade_plain.cu
+  film/shadow_label.cu
   subsurface/diffusion_passes.cu
   subsurface/shade_scattering.cu
   subsurface/shade_subsurface.cu
   subsurface/thickness_passes.cu
-  trace/bvh_build.cu
-  trace/trace_view.cu)
+  bvh/build.cu
+  integrator/trace_view.cu)
 target_include_directories(shadekiln_kernels
   PUBLIC ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(shadekiln_kernels PUBLIC glm::glm shadekiln_options TBB::tbb)

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "host/assets/mesh_source.h"
+#include "host/assets/mesh/mesh_source.h"
 
 namespace shadekiln {
 

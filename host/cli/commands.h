@@ -5,7 +5,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include "host/assets/asset_worker.h"
+#include "host/assets/worker/asset_worker.h"
 #include "host/base/messages.h"
 #include "host/device/device.h"
 

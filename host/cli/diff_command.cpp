@@ -1,6 +1,6 @@
-#include "host/analysis/dataset_difference.h"
 #include "host/base/files.h"
 #include "host/cli/commands.h"
+#include "host/tools/dataset_difference.h"
 
 namespace shadekiln {
 namespace {

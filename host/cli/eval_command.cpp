@@ -1,12 +1,12 @@
 #include <fmt/ranges.h>
 
-#include "host/analysis/model_rows.h"
-#include "host/analysis/model_runner.h"
-#include "host/analysis/model_setup.h"
 #include "host/base/files.h"
 #include "host/base/npy.h"
 #include "host/base/text.h"
 #include "host/cli/commands.h"
+#include "host/models/model_runner.h"
+#include "host/tools/model_rows.h"
+#include "host/tools/model_setup.h"
 
 namespace shadekiln {
 namespace {

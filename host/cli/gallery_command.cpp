@@ -1,6 +1,6 @@
 #include "host/base/files.h"
 #include "host/cli/commands.h"
-#include "host/dataset/gallery.h"
+#include "host/tools/gallery.h"
 
 namespace shadekiln {
 namespace {

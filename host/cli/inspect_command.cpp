@@ -1,6 +1,6 @@
 #include <set>
 
-#include "host/assets/asset_loader.h"
+#include "host/assets/worker/asset_loader.h"
 #include "host/cli/commands.h"
 
 namespace shadekiln {

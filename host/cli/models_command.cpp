@@ -1,5 +1,5 @@
 #include "host/cli/commands.h"
-#include "host/models/reference_page.h"
+#include "host/tools/reference_page.h"
 
 namespace shadekiln {
 namespace {

@@ -1,5 +1,5 @@
-#include "host/analysis/verify_models.h"
 #include "host/cli/commands.h"
+#include "host/verify/verify_models.h"
 
 namespace shadekiln {
 namespace {

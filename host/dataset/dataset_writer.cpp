@@ -138,10 +138,10 @@ bool DatasetWriter::restore(const Json& listed, Json& entry, std::vector<FrameFi
   return differs;
 }
 
-DatasetWriter::Record DatasetWriter::write_frame(const Lane& lane, size_t index) {
-  const BatchFrame& place = lane.batch().frames[index];
-  const Variant& variant = lane.batch().scene_of(place).variant;
-  const FinishedFrame frame{job_, lane, index,
+DatasetWriter::Record DatasetWriter::write_frame(const BatchSlot& slot, size_t index) {
+  const BatchFrame& place = slot.batch().frames[index];
+  const Variant& variant = slot.batch().scene_of(place).variant;
+  const FinishedFrame frame{job_, slot, index,
                             job_.key_prefix(variant, dataset_.record.repeats_then(variant.repeat)),
                             &categories_.of_file};
   Json entry = describe(frame);
@@ -179,17 +179,17 @@ DatasetWriter::Record DatasetWriter::write_frame(const Lane& lane, size_t index)
   return {needs_line ? to_text(entry) : ""};
 }
 
-std::function<void()> DatasetWriter::store(Lane& lane) {
+std::function<void()> DatasetWriter::store(BatchSlot& slot) {
   if (has_other_look_ && !allows_other_look_)
     throw different_look(shard_.folder, dataset_.record.description["look"]);
-  const auto records = std::make_shared<std::vector<Record>>(lane.batch().frames.size());
+  const auto records = std::make_shared<std::vector<Record>>(slot.batch().frames.size());
   tbb::parallel_for(size_t{0}, records->size(), [&](size_t index) {
-    const Profile::Scope scope(lane.profile(), Stage::kMakeFiles);
-    (*records)[index] = write_frame(lane, index);
+    const Profile::Scope scope(slot.profile(), Stage::kMakeFiles);
+    (*records)[index] = write_frame(slot, index);
   });
-  return [this, records, &lane] {
+  return [this, records, &slot] {
     std::string inputs;
-    for (const auto& scene : lane.batch().scenes)
+    for (const auto& scene : slot.batch().scenes)
       inputs += dataset_.fingerprints.lines_for(scene->inputs);
     if (!inputs.empty()) write_file(shard_.fingerprints(), inputs, OutputFile::Mode::kAppend);
     std::string lines;

@@ -20,7 +20,7 @@ class DatasetWriter final : public FrameSink {
 
   [[nodiscard]] Delivery delivery(const OutputSpec& output) const override;
   std::vector<uint64_t> finished_views(const Selection::Run& run) override;
-  std::function<void()> store(Lane& lane) override;
+  std::function<void()> store(BatchSlot& slot) override;
   void skip(const BadInput& input, const Selection::Run& run, uint64_t frames) override;
 
   /// Ends the tar files, and lets the shard go.
@@ -47,7 +47,7 @@ class DatasetWriter final : public FrameSink {
   /// Visits the frames among these views that earlier runs left where this one writes.
   void visit_listed(uint64_t variant, uint64_t first, uint64_t end, const ListedVisit& visit) const;
   [[nodiscard]] Json describe(const FinishedFrame& frame) const;
-  [[nodiscard]] Record write_frame(const Lane& lane, size_t index);
+  [[nodiscard]] Record write_frame(const BatchSlot& slot, size_t index);
   /// Leaves in `files` those that must be written for a frame that is listed as `listed`. Returns
   /// whether `entry` must then replace that.
   bool restore(const Json& listed, Json& entry, std::vector<FrameFile>& files) const;

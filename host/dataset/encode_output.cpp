@@ -4,8 +4,8 @@
 #include <span>
 
 #include "host/base/npy.h"
-#include "host/dataset/image_codecs.h"
-#include "host/render/lane.h"
+#include "host/image/image_codecs.h"
+#include "host/render/batch_slot.h"
 #include "kernels/encode/quantize.h"
 #include "kernels/math/srgb.h"
 

@@ -8,7 +8,7 @@
 
 namespace shadekiln {
 
-/// A file's own bytes, or those of a lane, which last until its batch is committed.
+/// A file's own bytes, or those of a slot, which last until its batch is committed.
 using FileBytes = std::variant<std::string, std::string_view>;
 
 inline std::string_view view_of(const FileBytes& bytes) {
@@ -21,7 +21,7 @@ struct EncodedOutput {
       std::nullopt;  ///< Scene units per step, for a depth stored as integers.
 };
 
-/// `pixels` is laid out as Lane gives it. Throws InputError if a depth does not fit the job's
+/// `pixels` is laid out as BatchSlot gives it. Throws InputError if a depth does not fit the job's
 /// scale.
 EncodedOutput encode_output(const OutputSpec& spec, std::string_view pixels, const Vec2i& size);
 

@@ -1,7 +1,7 @@
 #include "host/dataset/frame_content.h"
 
-#include "host/assets/image.h"
 #include "host/base/npy.h"
+#include "host/image/image.h"
 
 namespace shadekiln {
 namespace {

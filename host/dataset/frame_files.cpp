@@ -3,11 +3,11 @@
 #include <simdjson.h>
 #include <sys/stat.h>
 
-#include "host/assets/image.h"
 #include "host/base/files.h"
 #include "host/base/npy.h"
 #include "host/dataset/manifest.h"
 #include "host/dataset/tar_sample.h"
+#include "host/image/image.h"
 
 namespace shadekiln {
 

@@ -4,7 +4,7 @@
 
 #include <deque>
 
-#include "host/assets/asset_loader.h"
+#include "host/assets/worker/asset_loader.h"
 
 namespace shadekiln {
 namespace {

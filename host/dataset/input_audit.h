@@ -1,7 +1,7 @@
 // Compares the inputs that frames were made from with the files as they are now.
 #pragma once
 
-#include "host/assets/asset_worker.h"
+#include "host/assets/worker/asset_worker.h"
 #include "host/dataset/fingerprint_store.h"
 
 namespace shadekiln {

@@ -40,12 +40,12 @@ std::vector<FrameFile> Layout::output_files(
     const FinishedFrame& frame, Json& entry,
     const std::function<std::string(const OutputSpec&)>& stem_of) {
   std::vector<FrameFile> files;
-  for (const OutputSpec& spec : frame.lane.outputs()) {
+  for (const OutputSpec& spec : frame.slot.outputs()) {
     if (!spec.has_file) continue;
     EncodedOutput encoded =
         spec.output == Output::kBoxes
             ? EncodedOutput{to_text(find_boxes(frame, false)) + "\n"}
-            : file_of(frame.lane.images(spec.output), frame.index, frame.size());
+            : file_of(frame.slot.images(spec.output), frame.index, frame.size());
     files.push_back({std::string(spec.name()),
                      fmt::format("{}.{}", stem_of(spec), spec.extension()),
                      std::move(encoded.bytes)});

@@ -2,30 +2,30 @@
 #pragma once
 
 #include "host/dataset/encode_output.h"
-#include "host/render/lane.h"
+#include "host/render/batch_slot.h"
 
 namespace shadekiln {
 
 inline constexpr std::array<std::string_view, 7> kLayoutNames{
     "folder", "webdataset", "nerf", "nerfstudio", "colmap", "diligent", "coco"};
 
-/// One frame of a lane's batch.
+/// One frame of a slot's batch.
 struct FinishedFrame {
   const Job& job;
-  const Lane& lane;
+  const BatchSlot& slot;
   size_t index;
   std::string prefix;  ///< Of its key
   /// The classes that a dataset has settled for its files, by their names in the job
   const std::map<std::string, std::string>* category_of = nullptr;
 
-  [[nodiscard]] const BatchFrame& frame() const { return lane.batch().frames[index]; }
-  [[nodiscard]] const Scene& scene() const { return lane.batch().scene_of(frame()); }
+  [[nodiscard]] const BatchFrame& frame() const { return slot.batch().frames[index]; }
+  [[nodiscard]] const Scene& scene() const { return slot.batch().scene_of(frame()); }
   [[nodiscard]] Vec2i size() const { return scene().variant.scene.image.size; }
   [[nodiscard]] std::string key() const { return frame_key(prefix, frame().view); }
 
   template <class Pixel>
   [[nodiscard]] std::span<const Pixel> pixels(Output output) const {
-    const std::string_view bytes = lane.image(output, index);
+    const std::string_view bytes = slot.image(output, index);
     return {reinterpret_cast<const Pixel*>(bytes.data()), bytes.size() / sizeof(Pixel)};
   }
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/dataset/manifest.h"
-#include "host/render/bad_inputs.h"
+#include "host/scene/bad_inputs.h"
 
 namespace shadekiln {
 

@@ -65,7 +65,7 @@ class CpuDevice final : public Device {
   void wait() override {}
 
  private:
-  std::unique_ptr<Queue> open_queue(Pace /*pace*/) override {
+  std::unique_ptr<Queue> open_queue(QueueKind /*kind*/) override {
     return std::make_unique<CpuQueue>(lane_shuffle_);
   }
 

@@ -37,11 +37,12 @@ class CudaEvent {
 
 class CudaQueue final : public Queue {
  public:
-  CudaQueue(int device, Pace pace) : device_(device) {
+  CudaQueue(int device, QueueKind kind) : device_(device) {
     SK_CUDA(cudaSetDevice(device_));
     SK_CUDA(cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking,
-                                         pace == Pace::kUrgent ? -1 : 0));
-    if (pace == Pace::kBulk) finished_.emplace(cudaEventBlockingSync | cudaEventDisableTiming);
+                                         kind == QueueKind::kLowLatency ? -1 : 0));
+    if (kind == QueueKind::kThroughput)
+      finished_.emplace(cudaEventBlockingSync | cudaEventDisableTiming);
   }
   CudaQueue(const CudaQueue&) = delete;
   CudaQueue& operator=(const CudaQueue&) = delete;
@@ -156,7 +157,7 @@ class CudaDevice final : public Device {
  public:
   CudaDevice(int index, bool may_use_pools)
       : index_(index),
-        pool_queue_(index, Pace::kUrgent),
+        pool_queue_(index, QueueKind::kLowLatency),
         unpooled_(allocate_unpooled, free_unpooled, SIZE_MAX),
         pinned_(allocate_pinned, free_pinned, most_idle_pinned()) {
     cudaDeviceProp properties{};
@@ -198,8 +199,8 @@ class CudaDevice final : public Device {
   }
 
  private:
-  std::unique_ptr<Queue> open_queue(Pace pace) override {
-    return std::make_unique<CudaQueue>(index_, pace);
+  std::unique_ptr<Queue> open_queue(QueueKind kind) override {
+    return std::make_unique<CudaQueue>(index_, kind);
   }
 
   void* try_allocate(size_t bytes, Memory memory) override {

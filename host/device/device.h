@@ -24,9 +24,9 @@ enum class Memory : uint8_t {
   kHost,  ///< Pinned where the device is a GPU, so that copies overlap other work.
 };
 
-enum class Pace : uint8_t {
-  kUrgent,  ///< Short steps that the host waits for. They go first, and waiting spins.
-  kBulk,    ///< Long work. Waiting leaves the core to others.
+enum class QueueKind : uint8_t {
+  kLowLatency,  ///< Short steps that the host waits for. They go first, and waiting spins.
+  kThroughput,  ///< Long work. Waiting leaves the core to others.
 };
 
 /// Work that runs in order. On a GPU, every call but `wait` and `time` returns before its work is
@@ -72,8 +72,8 @@ class Device {
   /// That N
   [[nodiscard]] virtual int gpu_index() const { return 0; }
   [[nodiscard]] virtual std::string name() const = 0;
-  std::unique_ptr<Queue> make_queue(Pace pace = Pace::kUrgent) {
-    std::unique_ptr<Queue> queue = open_queue(pace);
+  std::unique_ptr<Queue> make_queue(QueueKind kind = QueueKind::kLowLatency) {
+    std::unique_ptr<Queue> queue = open_queue(kind);
     if (observer_) queue->observer = &observer_;
     return queue;
   }
@@ -93,7 +93,7 @@ class Device {
   void release(void* data, size_t bytes, Memory memory) noexcept;
 
  private:
-  virtual std::unique_ptr<Queue> open_queue(Pace pace) = 0;
+  virtual std::unique_ptr<Queue> open_queue(QueueKind kind) = 0;
   /// Null if there is no room.
   virtual void* try_allocate(size_t bytes, Memory memory) = 0;
   virtual void deallocate(void* data, Memory memory) noexcept = 0;

@@ -1,8 +1,8 @@
 // The cameras of a NeRF or nerfstudio transforms.json.
 #pragma once
 
-#include "host/job/camera.h"
 #include "host/job/input_files.h"
+#include "host/spec/camera.h"
 
 namespace shadekiln {
 

@@ -4,7 +4,7 @@
 #include "host/job/sweep.h"
 #include "host/job/value.h"
 #include "kernels/math/basis.h"
-#include "kernels/math/warp.h"
+#include "kernels/math/sampling.h"
 
 namespace shadekiln {
 namespace {

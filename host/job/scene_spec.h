@@ -1,11 +1,12 @@
 // One variant of a job, checked and with its defaults filled in, before any asset is read.
 #pragma once
 
-#include "host/job/camera.h"
-#include "host/job/light_spec.h"
-#include "host/job/material_spec.h"
 #include "host/job/mesh_formats.h"
-#include "kernels/encode/tone_map.h"
+#include "host/job/read_lights.h"
+#include "host/job/read_material.h"
+#include "host/spec/camera.h"
+#include "host/spec/shape.h"
+#include "kernels/film/tone_map.h"
 
 namespace shadekiln {
 
@@ -33,11 +34,6 @@ struct RenderSpec {
 
   bool operator==(const RenderSpec&) const = default;
 };
-
-enum class Shape : uint8_t { kPlane, kDisc, kCube, kSphere, kCylinder, kCone, kTorus, kKnot };
-inline constexpr std::array<std::string_view, 8> kShapeNames{"plane",    "disc", "cube",  "sphere",
-                                                             "cylinder", "cone", "torus", "knot"};
-enum class NormalMode : uint8_t { kAuto, kSmooth, kFlat };
 
 struct ObjectSpec {
   std::optional<Shape> shape;  ///< Or else `mesh`.

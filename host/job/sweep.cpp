@@ -5,8 +5,8 @@
 
 #include "host/base/files.h"
 #include "host/base/text.h"
-#include "host/job/camera.h"
 #include "host/models/catalog.h"
+#include "host/spec/camera.h"
 #include "kernels/math/basis.h"
 
 namespace shadekiln {

@@ -6,22 +6,10 @@
 #include <span>
 
 #include "host/job/document.h"
+#include "host/spec/range.h"
 #include "kernels/math/vector.h"
 
 namespace shadekiln {
-
-/// The numbers that a value may take.
-struct Range {
-  /// Squares of lengths and of intensities up to this still fit an f32.
-  static constexpr double kLargest = 1e15;
-
-  double low = -kLargest;
-  double high = kLargest;
-  bool open = false;  ///< The ends themselves are not allowed.
-};
-
-inline constexpr Range kNotNegative{0};
-inline constexpr Range kPositive{0, Range::kLargest, true};
 
 class Drawer;
 

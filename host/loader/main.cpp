@@ -1,3 +1,3 @@
-#include "host/assets/asset_worker.h"
+#include "host/assets/worker/asset_worker.h"
 
 int main() { shadekiln::serve_assets(); }

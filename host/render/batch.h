@@ -1,7 +1,7 @@
 // Frames that are rendered in one launch. They share their image and render settings, and no more.
 #pragma once
 
-#include "host/render/scene.h"
+#include "host/scene/scene.h"
 
 namespace shadekiln {
 

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "host/job/selection.h"
-#include "host/render/lane.h"
+#include "host/render/batch_slot.h"
 
 namespace shadekiln {
 
@@ -16,9 +16,9 @@ class FrameSink {
   [[nodiscard]] virtual Delivery delivery(const OutputSpec& output) const = 0;
   /// Those of the run's views that it already holds, in order. Several calls run at once.
   virtual std::vector<uint64_t> finished_views(const Selection::Run& /*run*/) { return {}; }
-  /// Takes a lane's images. Several calls run at once. What it returns is called afterwards, one at
-  /// a time and in the order of the frames, while the lane still holds them.
-  virtual std::function<void()> store(Lane& lane) = 0;
+  /// Takes a slot's images. Several calls run at once. What it returns is called afterwards, one at
+  /// a time and in the order of the frames, while the slot still holds them.
+  virtual std::function<void()> store(BatchSlot& slot) = 0;
   /// Called when a file is found to be of no use, and whenever it costs frames: those of `run`
   /// that are not finished, which are `frames` in number.
   virtual void skip(const BadInput& /*input*/, const Selection::Run& /*run*/, uint64_t /*frames*/) {
@@ -29,7 +29,7 @@ class FrameSink {
 class NullSink final : public FrameSink {
  public:
   [[nodiscard]] Delivery delivery(const OutputSpec& /*output*/) const override { return {}; }
-  std::function<void()> store(Lane& /*lane*/) override {
+  std::function<void()> store(BatchSlot& /*slot*/) override {
     return [] {};
   }
 };

@@ -5,9 +5,9 @@
 #include <span>
 
 #include "host/device/buffer.h"
+#include "kernels/raster/patch_list.h"
 #include "kernels/raster/tile_bins.h"
 #include "kernels/scene/hit_buffer.h"
-#include "kernels/scene/patch_list.h"
 
 namespace shadekiln {
 

@@ -9,13 +9,13 @@ class MemorySink final : public FrameSink {
     return {.pixels = true};
   }
 
-  std::function<void()> store(Lane& lane) override {
-    return [this, &lane] {
-      for (size_t frame = 0; frame < lane.batch().frames.size(); ++frame) {
+  std::function<void()> store(BatchSlot& slot) override {
+    return [this, &slot] {
+      for (size_t frame = 0; frame < slot.batch().frames.size(); ++frame) {
         frames.push_back(
-            {lane.batch().settings().image.size, lane.batch().frames[frame].camera, {}});
-        for (const OutputSpec& spec : lane.outputs())
-          frames.back().images[spec.output] = lane.image(spec.output, frame);
+            {slot.batch().settings().image.size, slot.batch().frames[frame].camera, {}});
+        for (const OutputSpec& spec : slot.outputs())
+          frames.back().images[spec.output] = slot.image(spec.output, frame);
       }
     };
   }

@@ -10,7 +10,7 @@ namespace shadekiln {
 struct RenderedFrame {
   Vec2i size;
   Camera camera;
-  std::map<Output, std::string> images;  ///< Laid out as Lane gives them.
+  std::map<Output, std::string> images;  ///< Laid out as BatchSlot gives them.
 
   template <class Pixel>
   [[nodiscard]] Pixel at(Output output, const Vec2i& pixel) const {

@@ -1,7 +1,7 @@
 // What depends on where a frame's camera is.
 #pragma once
 
-#include "host/render/scene.h"
+#include "host/scene/scene.h"
 #include "kernels/scene/batch_view.h"
 
 namespace shadekiln {

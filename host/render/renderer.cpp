@@ -9,7 +9,7 @@ namespace shadekiln {
 
 /// A batch on its way through the pipeline.
 struct Renderer::Flight {
-  Lane* lane = nullptr;
+  BatchSlot* slot = nullptr;
   BatchPlanner::Mark start{};
   uint64_t position_after = 0;
   std::function<void()> commit{};
@@ -85,14 +85,14 @@ size_t Renderer::batch_size(const SceneSpec& settings, std::span<const Delivery>
 }
 
 void Renderer::run_pipeline(Run& run) {
-  while (lanes_.size() < lane_count_)
-    lanes_.push_back(
-        std::make_unique<Lane>(device_, job_.outputs(), options_.stop, options_.profile));
+  while (slots_.size() < slot_count_)
+    slots_.push_back(
+        std::make_unique<BatchSlot>(device_, job_.outputs(), options_.stop, options_.profile));
   std::vector<Delivery> deliveries;
   for (const OutputSpec& output : job_.outputs()) deliveries.push_back(run.sink.delivery(output));
   size_t turn = 0;
 
-  // Batches leave in order and there is one token for each lane, so the lane whose turn it is is
+  // Batches leave in order and there is one token for each slot, so the slot whose turn it is is
   // free.
   const auto submit = [&](tbb::flow_control& control) -> Flight {
     run.last_batch_size = 0;
@@ -104,9 +104,9 @@ void Renderer::run_pipeline(Run& run) {
           [&](const SceneSpec& settings) { return batch_size(settings, deliveries); });
       run.last_batch_size = batch.frames.size();
       if (!batch.frames.empty()) {
-        Lane& lane = *lanes_[turn++ % lanes_.size()];
-        lane.render(std::move(batch), deliveries);
-        return {&lane, run.planner.last_start(), run.planner.done()};
+        BatchSlot& slot = *slots_[turn++ % slots_.size()];
+        slot.render(std::move(batch), deliveries);
+        return {&slot, run.planner.last_start(), run.planner.done()};
       }
     } catch (...) {
       run.failure = std::current_exception();
@@ -116,14 +116,14 @@ void Renderer::run_pipeline(Run& run) {
   };
   const auto store = [&](Flight flight) {
     try {
-      flight.lane->finish();
+      flight.slot->finish();
     } catch (const OutOfMemory&) {
       flight.shortage = std::current_exception();
       run.is_short_of_memory = true;
       return flight;
     }
     // Or this thread, between its frames, might take up the planning and wait there for an asset.
-    tbb::this_task_arena::isolate([&] { flight.commit = run.sink.store(*flight.lane); });
+    tbb::this_task_arena::isolate([&] { flight.commit = run.sink.store(*flight.slot); });
     return flight;
   };
   const auto commit = [&](const Flight& flight) {
@@ -131,11 +131,11 @@ void Renderer::run_pipeline(Run& run) {
     if (run.grounded) return;
     const Profile::Scope scope(options_.profile, Stage::kWrite);
     flight.commit();
-    run.rendered += flight.lane->batch().frames.size();
+    run.rendered += flight.slot->batch().frames.size();
     options_.progress(flight.position_after);
   };
   tbb::parallel_pipeline(
-      lanes_.size(), tbb::make_filter<void, Flight>(tbb::filter_mode::serial_in_order, submit) &
+      slots_.size(), tbb::make_filter<void, Flight>(tbb::filter_mode::serial_in_order, submit) &
                          tbb::make_filter<Flight, Flight>(tbb::filter_mode::parallel, store) &
                          tbb::make_filter<Flight, void>(tbb::filter_mode::serial_in_order, commit));
 
@@ -144,19 +144,19 @@ void Renderer::run_pipeline(Run& run) {
     run.is_short_of_memory = false;
     run.failure = grounded->shortage;
     run.restart = grounded->start;
-    run.last_batch_size = grounded->lane->batch().frames.size();
+    run.last_batch_size = grounded->slot->batch().frames.size();
   }
 }
 
 bool Renderer::use_less_memory(size_t failed_batch_size) {
-  lanes_.clear();
+  slots_.clear();
   assets_.stop_keeping();
   if (batch_limit_ > 1) {
     batch_limit_ =
         std::max<size_t>((failed_batch_size > 0 ? failed_batch_size : batch_limit_) / 2, 1);
     return true;
   }
-  return std::exchange(lane_count_, 1) > 1;
+  return std::exchange(slot_count_, 1) > 1;
 }
 
 RenderReport Renderer::run(FrameSink& sink, const Selection& selection) {
@@ -167,7 +167,7 @@ RenderReport Renderer::run(FrameSink& sink, const Selection& selection) {
     try {
       std::rethrow_exception(std::exchange(run.failure, nullptr));
     } catch (const Abandoned&) {
-      lanes_.clear();
+      slots_.clear();
       throw Stopped();
     } catch (const OutOfMemory& error) {
       if (use_less_memory(run.last_batch_size)) {
@@ -180,7 +180,7 @@ RenderReport Renderer::run(FrameSink& sink, const Selection& selection) {
         throw OutOfMemory(fmt::format("even one frame does not fit: {}{}", error.what(),
                                       encodes_png ? "; --png host needs less" : ""));
       batch_limit_ = limit_before;
-      lane_count_ = kLanes;
+      slot_count_ = kSlots;
     }
   }
   if (batch_limit_ < limit_before)

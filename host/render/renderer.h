@@ -56,9 +56,9 @@ class Renderer {
   const Job& job_;
   RenderOptions options_;
   AssetCache assets_;
-  std::vector<std::unique_ptr<Lane>> lanes_;
-  static constexpr size_t kLanes = 4;
-  size_t lane_count_ = kLanes;
+  std::vector<std::unique_ptr<BatchSlot>> slots_;
+  static constexpr size_t kSlots = 4;
+  size_t slot_count_ = kSlots;
   static constexpr size_t kMaxBatchFrames = 65535;  ///< A grid holds one in each of its layers.
   size_t batch_limit_ = kMaxBatchFrames;
 };

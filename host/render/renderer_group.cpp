@@ -19,8 +19,8 @@ class SharedSink final : public FrameSink {
     return sink_.finished_views(run);
   }
 
-  std::function<void()> store(Lane& lane) override {
-    return [this, commit = sink_.store(lane)] {
+  std::function<void()> store(BatchSlot& slot) override {
+    return [this, commit = sink_.store(slot)] {
       const std::scoped_lock lock(commit_mutex_);
       commit();
     };

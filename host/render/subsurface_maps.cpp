@@ -3,7 +3,7 @@
 #include "host/render/projection.h"
 #include "kernels/math/random.h"
 #include "kernels/models/support/model_list.h"
-#include "kernels/scene/hit_tiles.h"
+#include "kernels/raster/hit_tiles.h"
 
 namespace shadekiln {
 namespace {

@@ -14,17 +14,17 @@ ScalarType stored_type(const OutputSpec& spec) {
   return quantity == Quantity::kId ? ScalarType::kUint32 : ScalarType::kFloat32;
 }
 
-std::vector<StreamedFrame> describe_frames(const Job& job, Lane& lane) {
+std::vector<StreamedFrame> describe_frames(const Job& job, BatchSlot& slot) {
   std::vector<std::shared_ptr<const Variant>> variants;
-  for (const auto& scene : lane.batch().scenes)
+  for (const auto& scene : slot.batch().scenes)
     variants.push_back(std::make_shared<const Variant>(scene->variant));
   std::vector<StreamedFrame> frames;
-  frames.reserve(lane.batch().frames.size());
-  for (const BatchFrame& frame : lane.batch().frames) {
+  frames.reserve(slot.batch().frames.size());
+  for (const BatchFrame& frame : slot.batch().frames) {
     Json more;
-    for (const OutputImages& images : lane.images()) {
+    for (const OutputImages& images : slot.images()) {
       if (images.spec().output == Output::kBoxes)
-        more["boxes"] = find_boxes({job, lane, frames.size(), ""}, false);
+        more["boxes"] = find_boxes({job, slot, frames.size(), ""}, false);
       else if (const std::optional<double> scale = images.scale(frames.size()))
         more["scales"][std::string(images.spec().name())] = *scale;
     }
@@ -67,16 +67,16 @@ Delivery BatchingSink::delivery(const OutputSpec& output) const {
   return {.pixels = output.output == Output::kBoxes, .array = output.output != Output::kBoxes};
 }
 
-std::function<void()> BatchingSink::store(Lane& lane) {
-  return [this, &lane, frames = describe_frames(*job_, lane)] { take(lane, frames); };
+std::function<void()> BatchingSink::store(BatchSlot& slot) {
+  return [this, &slot, frames = describe_frames(*job_, slot)] { take(slot, frames); };
 }
 
 void BatchingSink::begin_batch(
-    Lane& lane, size_t length,
+    BatchSlot& slot, size_t length,
     const std::function<Buffer<char>(OutputImages&, size_t)>& memory_for) {
-  const Vec2<size_t> size = lane.batch().settings().image.size;
+  const Vec2<size_t> size = slot.batch().settings().image.size;
   open_.job = job_;
-  for (OutputImages& images : lane.images()) {
+  for (OutputImages& images : slot.images()) {
     if (!images.delivery().array) continue;
     const OutputSpec& spec = images.spec();
     Array array{nullptr, {length, size.y, size.x}, stored_type(spec), nullptr};
@@ -86,12 +86,12 @@ void BatchingSink::begin_batch(
   }
 }
 
-void BatchingSink::take(Lane& lane, std::span<const StreamedFrame> frames) {
+void BatchingSink::take(BatchSlot& slot, std::span<const StreamedFrame> frames) {
   if (!open_.frames.empty() &&
       open_.frames[0].variant->scene.image.size != frames[0].variant->scene.image.size)
     flush();
   if (open_.frames.empty() && (length_ == 0 || length_ == frames.size())) {
-    begin_batch(lane, frames.size(), [](OutputImages& images, size_t /*bytes*/) {
+    begin_batch(slot, frames.size(), [](OutputImages& images, size_t /*bytes*/) {
       return std::exchange(images.array(), {});
     });
     open_.frames.assign(frames.begin(), frames.end());
@@ -100,12 +100,12 @@ void BatchingSink::take(Lane& lane, std::span<const StreamedFrame> frames) {
   }
   for (size_t done = 0; done < frames.size();) {
     if (open_.frames.empty())
-      begin_batch(lane, length_, [&](OutputImages& /*images*/, size_t bytes) {
+      begin_batch(slot, length_, [&](OutputImages& /*images*/, size_t bytes) {
         return Buffer<char>(device_->get(), bytes);
       });
     const auto part =
         frames.subspan(done, min(frames.size() - done, length_ - open_.frames.size()));
-    for (OutputImages& images : lane.images()) {
+    for (OutputImages& images : slot.images()) {
       if (!images.delivery().array) continue;
       const Array& array = open_.arrays.at(std::string(images.spec().name()));
       const size_t frame_bytes = array.bytes() / length_;

@@ -34,14 +34,14 @@ class BatchingSink : public FrameSink {
                std::function<void(FrameBatch)> hand_on);
 
   [[nodiscard]] Delivery delivery(const OutputSpec& output) const override;
-  std::function<void()> store(Lane& lane) override;
+  std::function<void()> store(BatchSlot& slot) override;
   /// Hands on what is left over.
   void flush();
 
  private:
-  void take(Lane& lane, std::span<const StreamedFrame> frames);
-  /// `memory_for` gives an output's, for `length` frames of the lane's size.
-  void begin_batch(Lane& lane, size_t length,
+  void take(BatchSlot& slot, std::span<const StreamedFrame> frames);
+  /// `memory_for` gives an output's, for `length` frames of the slot's size.
+  void begin_batch(BatchSlot& slot, size_t length,
                    const std::function<Buffer<char>(OutputImages&, size_t bytes)>& memory_for);
 
   std::shared_ptr<const Job> job_;

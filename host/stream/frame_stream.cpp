@@ -8,9 +8,9 @@ class StreamSink final : public BatchingSink {
  public:
   using BatchingSink::BatchingSink;
 
-  std::function<void()> store(Lane& lane) override {
+  std::function<void()> store(BatchSlot& slot) override {
     skipped_in_a_row_ = 0;
-    return BatchingSink::store(lane);
+    return BatchingSink::store(slot);
   }
 
   void skip(const BadInput& input, const Selection::Run& /*run*/, uint64_t frames) override {

@@ -21,7 +21,7 @@ SK_HD inline double finest_scale(double farthest) {
   return 1 / power;
 }
 
-/// One image of a label, as Lane lays it out.
+/// One image of a label, as BatchSlot lays it out.
 struct LabelImage {
   const void* values;
   Quantity quantity;

@@ -1,6 +1,6 @@
 #include "kernels/eval/ggx_forms.h"
 #include "kernels/eval/stream_model.h"
-#include "kernels/models/support/ggx_terms.h"
+#include "kernels/models/terms/ggx_terms.h"
 
 namespace shadekiln {
 namespace {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "kernels/exec/memory.h"
+#include "kernels/geometry/ray_origin.h"
 #include "kernels/light/light_sampling.h"
-#include "kernels/shade/coverage.h"
-#include "kernels/shade/departure.h"
+#include "kernels/raster/coverage.h"
 
 namespace shadekiln {
 

@@ -3,7 +3,7 @@
 
 #include "kernels/exec/memory.h"
 #include "kernels/math/cdf.h"
-#include "kernels/math/warp.h"
+#include "kernels/math/sampling.h"
 #include "kernels/scene/light.h"
 
 namespace shadekiln {

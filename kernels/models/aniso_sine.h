@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/models/support/halfway.h"
 #include "kernels/models/support/model.h"
+#include "kernels/models/terms/halfway.h"
 
 namespace shadekiln {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/models/support/fresnel.h"
-#include "kernels/models/support/halfway.h"
 #include "kernels/models/support/model.h"
+#include "kernels/models/terms/fresnel.h"
+#include "kernels/models/terms/halfway.h"
 
 namespace shadekiln {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/models/support/beckmann_terms.h"
-#include "kernels/models/support/fresnel.h"
 #include "kernels/models/support/model.h"
+#include "kernels/models/terms/beckmann_terms.h"
+#include "kernels/models/terms/fresnel.h"
 
 namespace shadekiln {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/models/support/blinn_lobe.h"
 #include "kernels/models/support/model.h"
+#include "kernels/models/terms/blinn_lobe.h"
 
 namespace shadekiln {
 

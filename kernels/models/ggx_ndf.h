@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/models/support/ggx_terms.h"
 #include "kernels/models/support/model.h"
+#include "kernels/models/terms/ggx_terms.h"
 
 namespace shadekiln {
 

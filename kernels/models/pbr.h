@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/models/support/fresnel.h"
-#include "kernels/models/support/ggx_terms.h"
 #include "kernels/models/support/model.h"
+#include "kernels/models/terms/fresnel.h"
+#include "kernels/models/terms/ggx_terms.h"
 
 namespace shadekiln {
 

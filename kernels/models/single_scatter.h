@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/models/support/medium.h"
+#include "kernels/models/terms/medium.h"
 
 namespace shadekiln {
 

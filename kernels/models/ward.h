@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/models/support/beckmann_terms.h"
 #include "kernels/models/support/model.h"
+#include "kernels/models/terms/beckmann_terms.h"
 
 namespace shadekiln {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "kernels/exec/memory.h"
+#include "kernels/raster/coverage.h"
 #include "kernels/raster/rasterize.h"
 #include "kernels/raster/screen_vertex.h"
-#include "kernels/shade/coverage.h"
 
 namespace shadekiln {
 

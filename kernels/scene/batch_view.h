@@ -1,13 +1,13 @@
 // Many frames for one launch, each with its own camera, lights, materials and meshes.
 #pragma once
 
+#include "kernels/geometry/mesh_view.h"
+#include "kernels/geometry/ray.h"
+#include "kernels/material/material.h"
 #include "kernels/math/random.h"
 #include "kernels/scene/bvh_view.h"
 #include "kernels/scene/interior.h"
 #include "kernels/scene/light.h"
-#include "kernels/scene/material.h"
-#include "kernels/scene/mesh_view.h"
-#include "kernels/scene/ray.h"
 
 namespace shadekiln {
 

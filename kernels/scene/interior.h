@@ -1,9 +1,9 @@
 // What subsurface transport knows of an object beyond its surface.
 #pragma once
 
+#include "kernels/geometry/ray.h"
 #include "kernels/scene/bvh_view.h"
-#include "kernels/scene/ray.h"
-#include "kernels/scene/texture_view.h"
+#include "kernels/texture/texture_view.h"
 
 namespace shadekiln {
 

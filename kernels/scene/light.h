@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/scene/bvh_view.h"
-#include "kernels/scene/texture_view.h"
+#include "kernels/texture/texture_view.h"
 
 namespace shadekiln {
 

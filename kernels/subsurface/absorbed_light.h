@@ -1,8 +1,8 @@
 // The second term of `translucent`: light that comes through the object.
 #pragma once
 
-#include "kernels/shade/scatter.h"
-#include "kernels/shade/shade.h"
+#include "kernels/integrator/fast/shade.h"
+#include "kernels/material/bsdf.h"
 #include "kernels/subsurface/thickness.h"
 
 namespace shadekiln {

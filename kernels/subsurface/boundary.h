@@ -2,9 +2,9 @@
 #pragma once
 
 #include "kernels/exec/memory.h"
-#include "kernels/models/support/fresnel.h"
-#include "kernels/models/support/medium.h"
-#include "kernels/shade/path_vertex.h"
+#include "kernels/light/path_vertex.h"
+#include "kernels/models/terms/fresnel.h"
+#include "kernels/models/terms/medium.h"
 #include "kernels/subsurface/crossings.h"
 
 namespace shadekiln {

@@ -2,9 +2,9 @@
 // parts that overlap count once.
 #pragma once
 
+#include "kernels/bvh/traverse.h"
 #include "kernels/exec/memory.h"
 #include "kernels/scene/batch_view.h"
-#include "kernels/trace/traverse.h"
 
 namespace shadekiln {
 

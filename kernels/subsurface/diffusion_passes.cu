@@ -1,8 +1,8 @@
 #include "kernels/exec/launch_pixels.h"
 #include "kernels/exec/memory.h"
-#include "kernels/shade/path_vertex.h"
+#include "kernels/light/path_vertex.h"
+#include "kernels/raster/launch_tiles.h"
 #include "kernels/subsurface/passes.h"
-#include "kernels/trace/launch_tiles.h"
 
 namespace shadekiln {
 namespace {
@@ -62,7 +62,7 @@ struct LightTexel {
 };
 
 /// GPU Gems 1, chapter 16. Its taps at 1.5, 3.5 and 5.5 texels each read two texels.
-struct BookKernel {
+struct GpuGemsKernel {
   float texel_size;
 
   [[nodiscard]] SK_HD float reach() const { return 7 * texel_size; }
@@ -151,7 +151,7 @@ void diffuse_irradiance(const Executor& executor, const DiffusionPass& pass) {
   for (int first = 0; first < side; first += rows)
     launch_pixels<5>(executor, 1, {side, min(rows, side - first)}, LightTexel{pass, first});
   if (max_component(pass.deviation) > 0) blur(executor, pass, GaussianKernel{pass.deviation});
-  else blur(executor, pass, BookKernel{pass.texel_size});
+  else blur(executor, pass, GpuGemsKernel{pass.texel_size});
 }
 
 }  // namespace shadekiln

@@ -1,7 +1,7 @@
 // The passes that subsurface models add to a frame.
 #pragma once
 
-#include "kernels/shade/shade.h"
+#include "kernels/integrator/fast/shade.h"
 
 namespace shadekiln {
 

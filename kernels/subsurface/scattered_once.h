@@ -1,7 +1,7 @@
 // `single_scatter`: steps along the refracted view ray, and gathers the light at each step.
 #pragma once
 
-#include "kernels/shade/shade.h"
+#include "kernels/integrator/fast/shade.h"
 #include "kernels/subsurface/boundary.h"
 
 namespace shadekiln {

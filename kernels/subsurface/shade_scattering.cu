@@ -1,4 +1,4 @@
-#include "kernels/shade/path_pool.h"
+#include "kernels/integrator/wavefront/path_pool.h"
 #include "kernels/subsurface/passes.h"
 #include "kernels/subsurface/scattering_path.h"
 

@@ -1,7 +1,7 @@
 // A path whose surfaces can also be translucent, or diffuse their light.
 #pragma once
 
-#include "kernels/shade/path.h"
+#include "kernels/integrator/wavefront/path.h"
 #include "kernels/subsurface/absorbed_light.h"
 #include "kernels/subsurface/boundary.h"
 #include "kernels/subsurface/diffused_light.h"

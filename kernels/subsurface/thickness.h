@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/exec/memory.h"
-#include "kernels/shade/path_vertex.h"
+#include "kernels/light/path_vertex.h"
 #include "kernels/subsurface/crossings.h"
 
 namespace shadekiln {

@@ -1,9 +1,9 @@
 #include "kernels/exec/launch_pixels.h"
 #include "kernels/exec/memory.h"
+#include "kernels/raster/launch_tiles.h"
 #include "kernels/subsurface/boundary.h"
 #include "kernels/subsurface/passes.h"
 #include "kernels/subsurface/thickness.h"
-#include "kernels/trace/launch_tiles.h"
 
 namespace shadekiln {
 namespace {

@@ -2,7 +2,7 @@
 // longer.
 #include <random>
 
-#include "host/assets/loaded_asset.h"
+#include "host/assets/worker/loaded_asset.h"
 #include "host/base/files.h"
 #include "host/base/npy.h"
 #include "host/base/text.h"

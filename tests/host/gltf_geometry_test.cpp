@@ -2,7 +2,7 @@
 #include <draco/mesh/triangle_soup_mesh_builder.h>
 #include <meshoptimizer.h>
 
-#include "host/assets/mesh.h"
+#include "host/assets/formats/mesh_file.h"
 #include "tests/support/gltf_builder.h"
 
 namespace shadekiln {

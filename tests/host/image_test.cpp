@@ -1,9 +1,9 @@
-#include "host/assets/image.h"
+#include "host/image/image.h"
 
 #include <stb/stb_image_write.h>
 
 #include "host/base/files.h"
-#include "host/dataset/image_codecs.h"
+#include "host/image/image_codecs.h"
 #include "kernels/math/random.h"
 #include "tests/support/fixtures.h"
 

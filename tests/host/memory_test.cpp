@@ -17,7 +17,7 @@ class ShortOfPinnedMemory final : public Device {
   void wait() override { real_.wait(); }
 
  private:
-  std::unique_ptr<Queue> open_queue(Pace pace) override { return real_.make_queue(pace); }
+  std::unique_ptr<Queue> open_queue(QueueKind kind) override { return real_.make_queue(kind); }
   void* try_allocate(size_t bytes, Memory memory) override {
     return memory == Memory::kHost && bytes > largest_ ? nullptr : real_.allocate(bytes, memory);
   }

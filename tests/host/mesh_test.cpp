@@ -1,5 +1,4 @@
-#include "host/assets/mesh.h"
-
+#include "host/assets/formats/mesh_file.h"
 #include "host/base/files.h"
 #include "tests/support/rendering.h"
 

@@ -1,4 +1,4 @@
-#include "host/analysis/image_agreement.h"
+#include "host/verify/image_agreement.h"
 #include "tests/support/rendering.h"
 
 namespace shadekiln {

@@ -1,4 +1,4 @@
-#include "host/analysis/verify.h"
+#include "host/verify/verify.h"
 
 #include <set>
 

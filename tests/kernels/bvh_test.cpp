@@ -1,5 +1,5 @@
-#include "host/analysis/test_cases.h"
-#include "host/render/scene.h"
+#include "host/scene/scene.h"
+#include "host/verify/test_cases.h"
 #include "tests/support/rendering.h"
 #include "tests/support/test_kernels.h"
 

@@ -1,5 +1,5 @@
-#include "host/analysis/ggx_study.h"
-#include "host/analysis/test_cases.h"
+#include "host/verify/ggx_study.h"
+#include "host/verify/test_cases.h"
 #include "kernels/math/random.h"
 #include "tests/support/rendering.h"
 #include "tests/support/test_kernels.h"

@@ -1,4 +1,4 @@
-#include "host/dataset/image_codecs.h"
+#include "host/image/image_codecs.h"
 #include "tests/support/rendering.h"
 
 namespace shadekiln {

@@ -1,8 +1,8 @@
 #include <set>
 
-#include "host/analysis/model_runner.h"
-#include "host/analysis/model_setup.h"
-#include "host/analysis/test_cases.h"
+#include "host/models/model_runner.h"
+#include "host/tools/model_setup.h"
+#include "host/verify/test_cases.h"
 #include "kernels/math/random.h"
 #include "tests/support/reference_values.h"
 #include "tests/support/rendering.h"

@@ -1,7 +1,7 @@
 // Values and limits from other renderers, from the models' papers, and from closed forms.
-#include "host/analysis/laws.h"
-#include "host/analysis/model_setup.h"
-#include "kernels/models/support/fresnel.h"
+#include "host/tools/model_setup.h"
+#include "host/verify/laws.h"
+#include "kernels/models/terms/fresnel.h"
 #include "tests/support/rendering.h"
 
 namespace shadekiln {

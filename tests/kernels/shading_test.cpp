@@ -1,4 +1,4 @@
-#include "host/analysis/model_runner.h"
+#include "host/models/model_runner.h"
 #include "tests/support/reference_values.h"
 #include "tests/support/rendering.h"
 

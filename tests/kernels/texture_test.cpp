@@ -1,4 +1,4 @@
-#include "host/dataset/image_codecs.h"
+#include "host/image/image_codecs.h"
 #include "kernels/math/random.h"
 #include "tests/support/rendering.h"
 

@@ -1,8 +1,8 @@
 #include <set>
 
-#include "host/assets/image.h"
 #include "host/base/files.h"
 #include "host/base/npy.h"
+#include "host/image/image.h"
 #include "tests/support/program.h"
 #include "tests/support/rendering.h"
 

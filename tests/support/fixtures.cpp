@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "host/base/files.h"
-#include "host/dataset/image_codecs.h"
+#include "host/image/image_codecs.h"
 
 namespace shadekiln {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/base/base64.h"
-#include "host/dataset/image_codecs.h"
+#include "host/image/image_codecs.h"
 #include "tests/support/rendering.h"
 
 namespace shadekiln {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/models/catalog.h"
-#include "kernels/trace/traverse.h"
+#include "kernels/bvh/traverse.h"
 
 namespace shadekiln {
 

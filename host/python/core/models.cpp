@@ -1,7 +1,7 @@
 #include <fmt/ranges.h>
 
-#include "host/models/reference_page.h"
 #include "host/python/core/bindings.h"
+#include "host/tools/reference_page.h"
 
 namespace shadekiln {
 namespace {

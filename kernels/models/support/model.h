@@ -18,7 +18,7 @@
 
 #include <utility>
 
-#include "kernels/math/warp.h"
+#include "kernels/math/sampling.h"
 #include "kernels/models/support/parameter.h"
 #include "kernels/models/support/table.h"
 

@@ -18,7 +18,7 @@ import ray
 from shadekiln import _core
 from shadekiln._core import InputError
 from shadekiln._job import AssetLimits, JobLike, JobSource, limits_for_core, whole_number
-from shadekiln.ray.crew import Berth, Crew
+from shadekiln.ray.worker_pool import Berth, WorkerPool
 from shadekiln.ray.worker import Order, Writing
 
 
@@ -59,10 +59,10 @@ def shard_count(job: _core.Job, frames: int, workers: int) -> int:
 
 def supervise(job: _core.Job, order: Order, berth: Berth) -> int:
     """Returns how many frames were made."""
-    crew = Crew(order, berth)
+    worker_pool = WorkerPool(order, berth)
     shards = frames = rendered = 0
     on_terminal, shown = sys.stderr.isatty(), time.monotonic()
-    with closing(crew.run()) as results:
+    with closing(worker_pool.run()) as results:
         for result in results:
             if result is not None:
                 shards += 1
@@ -73,7 +73,7 @@ def supervise(job: _core.Job, order: Order, berth: Berth) -> int:
                 shown = time.monotonic()
                 line = f"{shards}/{order.shards} shards, {frames}/{order.frames} frames"
                 end = "\x1b[K\r" if on_terminal and not is_last else "\n"
-                print(f"{line}; workers at work: {crew.at_work()}", end=end, file=sys.stderr)
+                print(f"{line}; workers at work: {worker_pool.at_work()}", end=end, file=sys.stderr)
     return rendered
 
 
