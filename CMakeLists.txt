@@ -14,6 +14,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CUDA_FLAGS_RELEASE "-O2 -DNDEBUG -Xcompiler=-fno-tree-vectorize")  # For the CPU's side; device code is always optimised.
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -28,8 +29,13 @@ include(cmake/Sources.cmake)
 
 add_library(shadekiln_options INTERFACE)
 # Fusing multiplies into adds is left off so that every kind of CPU gives the same bytes.
-set(host_flags -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno -fno-semantic-interposition
+# SSE 4.2 has instructions for floor and rint, and every x86-64 since 2011 has it.
+set(host_flags -msse4.2 -fno-trapping-math -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno -fno-semantic-interposition
     -fvisibility-inlines-hidden -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # In KiB. Below this GCC collects no garbage, which saves a twentieth of its time.
+  list(APPEND host_flags --param=ggc-min-heapsize=1048576)
+endif()
 string(JOIN "," host_flags_for_nvcc ${host_flags})
 # f32 division and square root are within two ULPs on the GPU, at a third of the instructions.
 # Warning 20012 is about the annotations on glm's defaulted constructors.
@@ -44,8 +50,9 @@ if(SHADEKILN_SANITIZE)
   target_link_options(shadekiln_options INTERFACE ${sanitizers})
 endif()
 
-add_subdirectory(kernels)
+# The longest units come first, so that no core waits for one at the end.
 add_subdirectory(host)
+add_subdirectory(kernels)
 if(SHADEKILN_BENCHMARKS)
   add_subdirectory(bench)
 endif()

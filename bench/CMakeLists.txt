@@ -1,5 +1,5 @@
 add_executable(shadekiln-bench)
-shadekiln_folder_sources(shadekiln-bench .)
+shadekiln_unit(shadekiln-bench .)
 shadekiln_kernel_sources(shadekiln-bench model_loops.cu)
 target_link_libraries(shadekiln-bench PRIVATE shadekiln_library benchmark::benchmark PkgConfig::packages TBB::tbb)
 add_dependencies(shadekiln-bench shadekiln-loader)

@@ -132,8 +132,8 @@ def primitives(count: int) -> list[Command]:
 
 def materials(count: int) -> list[Command]:
     """Emissive glTF materials"""
-    glowing = [{"emissiveFactor": [1, i / count, 0]} for i in range(count)]
-    asset = write_gltf(count, meshes=primitives_of(count, True), materials=glowing)
+    emissive = [{"emissiveFactor": [1, i / count, 0]} for i in range(count)]
+    asset = write_gltf(count, meshes=primitives_of(count, True), materials=emissive)
     return [render({"objects": [{"mesh": asset, "normalize": True}], "lights": []}, *ONE_VIEW)]
 
 

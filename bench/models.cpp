@@ -114,14 +114,14 @@ lights:
     HitStorage storage;
     const std::unique_ptr<Queue> queue = device.make_queue();
     storage.reserve(device, *queue, packed.view.size, packed.view.frame_count, 1);
-    const ShadePass pass{.batch = packed.view,
-                         .hits = storage.view(kPixelCenter, 0),
-                         .film = {Rgbf(0), true},
-                         .images = {reinterpret_cast<Texel<uint8_t>*>(memory), nullptr, nullptr},
-                         .sums = nullptr,
-                         .sample_count = 1,
+    const FilmPass pass{.batch = packed.view,
+                        .hits = storage.view(kPixelCenter, 0),
+                        .film = {Rgbf(0), true},
+                        .images = {reinterpret_cast<Texel<uint8_t>*>(memory), nullptr, nullptr},
+                        .sums = nullptr,
+                        .sample_count = 1,
 
-                         .sample_spacing = kSubpixels};
+                        .sample_spacing = kSubpixels};
     staging.upload(*queue);
     rasterize(queue->executor(), packed.groups[0], pass.hits,
               reinterpret_cast<uint32_t*>(memory) + pixels);

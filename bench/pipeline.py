@@ -1,4 +1,4 @@
-"""Times whole jobs on a GPU, each beside its peer or baseline. Exits with 1 if a target is missed.
+"""Times whole jobs on a GPU, each beside its peer or baseline. Exits with 1 if a bound is missed.
 
 Needs SHADEKILN_TEST_ASSETS, about 30 GB of scratch space, and for "views" what
 peers/nvdiffrast_views.py needs.
@@ -179,7 +179,6 @@ class Workloads:
         self.judge("rate over the baseline's", count / run.seconds / baseline, least=0.7)
         self.judge("peak host memory, in GB", run.host_mib * 2**20 / 1e9, most=8)
         print(f"    {timed('with --profile', *self.asset_job(folder), '--profile').limit}")
-        timed("no job file", self.copies_of_helmet(12), "--format", "webdataset", count=12)
         with machine.gpu_held_to(4 * 10**9):
             run = timed("with 4 GB of the card free", *self.asset_job(folder))
         listed = (run.out / "manifest.jsonl").read_bytes().count(b"\n")

@@ -15,11 +15,12 @@ std::string mesh_assignment(std::string_view name) {
 void time_bvh_build(benchmark::State& state, Device& device, const char* name) {
   const auto mesh = bench_assets(device).mesh(
       job_from(views_yaml, {mesh_assignment(name)}).variant(0).scene.objects[0]);
-  const Buffer<BvhTriangle> triangles(device, mesh->view.triangle_count);
-  const Buffer<BvhNode> nodes(device, mesh->view.triangle_count);
   const std::unique_ptr<Queue> queue = device.make_queue();
   const auto build = [&] {
-    BvhBuilder(device, *queue).build(mesh->view, triangles.data(), nodes.data());
+    std::vector<Buffer<std::byte>> tree;
+    BvhBuilder(device, *queue).build(mesh->view, [&](size_t bytes) {
+      return tree.emplace_back(device, bytes).data();
+    });
   };
   build();
   for ([[maybe_unused]] const auto iteration : state) state.SetIterationTime(queue->time(build));

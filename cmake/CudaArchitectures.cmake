@@ -1,6 +1,10 @@
 # Chooses what to compile the kernels for. These are functions, since CMake's own modules read
 # variables with names such as `architectures` from the scope that includes them.
 
+# Cuda.cmake adds Hopper's machine code to this list, made from Ampere's PTX, so that the C++ is
+# compiled only once. CMake has no name for that.
+set(SHADEKILN_FROM_AMPERE 80-virtual)
+
 # The compute capabilities of this machine's GPUs, as in 90.
 function(shadekiln_present_gpus result)
   set(${result} "" PARENT_SCOPE)
@@ -56,7 +60,9 @@ function(shadekiln_choose_architectures result)
     endif()
   endforeach()
   list(REMOVE_DUPLICATES chosen)
-  if(NOT chosen)
+  if(NOT chosen AND SHADEKILN_QUICK_BUILD)
+    set(chosen ${SHADEKILN_FROM_AMPERE})
+  elseif(NOT chosen)
     # Machine code for Ampere, Ada and Hopper; the driver compiles the PTX for any other card.
     set(chosen 75-virtual 80-real 90-real)
   endif()

@@ -1,16 +1,15 @@
-# Adds the .cpp files of each folder and its subfolders, compiled as one unit per folder. Parsing the JSON, CLI and test
-# libraries' headers once a folder instead of once a file makes building and linting three times faster.
-function(shadekiln_folder_sources target)
+# Adds the .cpp files of some folders and their subfolders, compiled as one unit. The JSON, CLI and test
+# libraries' templates take most of a file's time, and a unit compiles them once.
+function(shadekiln_unit target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  foreach(folder IN LISTS ARGN)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    target_sources(${target} PRIVATE ${sources})
-    string(MAKE_C_IDENTIFIER ${folder} group)
-    if(SHADEKILN_FEW_UNITS)
-      set(group all)
-    endif()
-    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  target_sources(${target} PRIVATE ${sources})
+  string(MAKE_C_IDENTIFIER ${ARGV1} group)
+  if(SHADEKILN_FEW_UNITS)
+    set(group all)
+  endif()
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
 endfunction()
 
 # Adds .cu files, each of which holds both back ends. Without CUDA they are plain C++.
@@ -27,4 +26,15 @@ function(shadekiln_kernel_sources target)
   if(SHADEKILN_HAS_CUDA)
     target_link_libraries(${target} PUBLIC CUDA::cudart_static)
   endif()
+endfunction()
+
+# The same for the .cu files of some folders, as one unit. nvcc takes three seconds over the headers
+# of even the smallest, and CMake makes no such units for it before 3.31.
+function(shadekiln_kernel_unit target name)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"  // NOLINT(bugprone-suspicious-include)\n")
+  string(JOIN "" text ${sources})
+  file(CONFIGURE OUTPUT generated/${name}.cu CONTENT "${text}")
+  shadekiln_kernel_sources(${target} ${CMAKE_CURRENT_BINARY_DIR}/generated/${name}.cu)
 endfunction()

@@ -3,8 +3,11 @@ add_library(shadekiln_library SHARED device/device.cpp device/cpu_device.cpp
 add_library(Shadekiln::shadekiln ALIAS shadekiln_library)
 set_target_properties(shadekiln_library PROPERTIES
   OUTPUT_NAME shadekiln EXPORT_NAME shadekiln LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-shadekiln_folder_sources(shadekiln_library assets base dataset image job models render scene spec
-                         stream tools verify)
+shadekiln_unit(shadekiln_library dataset tools verify)
+shadekiln_unit(shadekiln_library assets image base spec)
+shadekiln_unit(shadekiln_library job scene render stream)
+# On its own, since editing any model rebuilds it.
+shadekiln_unit(shadekiln_library models)
 target_compile_features(shadekiln_library PUBLIC cxx_std_20)
 target_compile_definitions(shadekiln_library PUBLIC SHADEKILN_VERSION="${PROJECT_VERSION}")
 target_include_directories(shadekiln_library SYSTEM PRIVATE ${STB_INCLUDE_DIR})
@@ -25,9 +28,14 @@ set_source_files_properties(image/stb.cpp PROPERTIES
 add_executable(shadekiln-loader loader/main.cpp)
 target_link_libraries(shadekiln-loader PRIVATE shadekiln_library)
 
+# Apart from the executable, or it would not compile until the loader was linked.
+add_library(shadekiln_cli OBJECT)
+shadekiln_unit(shadekiln_cli cli)
+target_link_libraries(shadekiln_cli PUBLIC shadekiln_library CLI11::CLI11 TBB::tbb)
+# Nothing in it is hot, and CLI11 is slow to optimise.
+target_compile_options(shadekiln_cli PRIVATE -O1)
 add_executable(shadekiln)
-shadekiln_folder_sources(shadekiln cli)
-target_link_libraries(shadekiln PRIVATE shadekiln_library CLI11::CLI11 TBB::tbb)
+target_link_libraries(shadekiln PRIVATE shadekiln_cli)
 add_dependencies(shadekiln shadekiln-loader)
 
 if(SHADEKILN_PYTHON)

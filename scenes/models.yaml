@@ -1,6 +1,6 @@
 # Our own shapes under every shading model: one picture for each. Direct light only, so it is quick on a CPU.
-image: {width: 512, height: 512, background: [0.02, 0.022, 0.028]}
-render: {samples: 8}
+image: {width: 256, height: 256, background: [0.02, 0.022, 0.028]}
+render: {samples: 4}
 objects:
   - shape: knot
     translate: [0, 0.25, -0.3]

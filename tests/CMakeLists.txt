@@ -3,7 +3,9 @@ include(GoogleTest)
 
 # Apart from the executable, or they would not compile until the program that they run was linked.
 add_library(shadekiln_tests OBJECT)
-shadekiln_folder_sources(shadekiln_tests host kernels program support)
+shadekiln_unit(shadekiln_tests host)
+shadekiln_unit(shadekiln_tests kernels)
+shadekiln_unit(shadekiln_tests support program)
 shadekiln_kernel_sources(shadekiln_tests support/test_kernels.cu)
 target_link_libraries(shadekiln_tests PUBLIC shadekiln_library GTest::gmock_main
                       meshoptimizer::meshoptimizer PkgConfig::packages PNG::PNG TBB::tbb)

@@ -2,10 +2,11 @@
 pictures.
 
 Needs PyTorch, Pillow and nvdiffrast installed, and SHADEKILN_TEST_ASSETS set. Exits with 1 if a
-cell is under ten times nvdiffrast's rate, or within 2/255 of it on under 99.9% of pixels.
+cell is under ten times nvdiffrast's rate, or if under 99.9% of its pixels are within 2/255 of the
+reference.
 
 nvdiffrast snaps vertices to 1/16 of a pixel and Shadekiln to 1/256, which shows where triangles are
-a tenth of a pixel wide. So both are also compared with nvdiffrast at three times the size, at the
+a tenth of a pixel wide. So the reference is nvdiffrast's picture at three times the size, at the
 same sample positions.
 """
 
@@ -168,10 +169,8 @@ def main() -> int:
     ours = time_ours(build / "shadekiln-bench")
 
     print(f"{torch.cuda.get_device_name()}; frames per second; no files written\n")
-    print(
-        "| Mesh | Size | Shadekiln | nvdiffrast | Ratio | Alike | Ours, to finer | Its, to finer |"
-    )
-    print("| --- " * 8 + "|")
+    print("| Mesh | Size | Shadekiln | nvdiffrast | Ratio | Ours, alike | Its, alike |")
+    print("| --- " * 7 + "|")
     all_met = True
     with tempfile.TemporaryDirectory() as folder, torch.no_grad():
         bunny = read_triangle_ply(assets / "bunny.ply")
@@ -187,8 +186,7 @@ def main() -> int:
                 out = Path(folder, f"{name}-{size}")
                 images, to_clip, to_eye = render_ours(build / "shadekiln", file, size, out)
                 theirs, finer = (peer.render(to_clip, to_eye, size, zoom) for zoom in (1, 3))
-                pairs = ((images, theirs), (images, finer), (theirs, finer))
-                shares = [share_alike(*pair) for pair in pairs]
+                shares = [share_alike(picture, finer) for picture in (images, theirs)]
                 rate, peer_rate = (
                     ours[f"{name}/{size}"],
                     peer.frames_per_second(to_clip, to_eye, size),

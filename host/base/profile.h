@@ -16,14 +16,20 @@ enum class Stage : uint8_t {
   kUpload,
   kLaunch,
   kVisibility,
+  kCamera,
+  kSurface,
+  kInterior,
   kShading,
+  kOcclude,
+  kIntersect,
+  kFilm,
   kLabels,
   kEncode,
   kDownload,
   kMakeFiles,
   kWrite,
 };
-inline constexpr size_t kStageCount = 12;
+inline constexpr size_t kStageCount = 18;
 
 /// For several threads at once.
 class Profile {

@@ -81,7 +81,13 @@ nlohmann::json identity_of(const Json& description) {
 
 void check_same_job(const fs::path& folder, const Json& found, const Json& wanted,
                     bool allow_device_change) {
-  const nlohmann::json changes = nlohmann::json::diff(identity_of(found), identity_of(wanted));
+  nlohmann::json identity = identity_of(wanted);
+  // Look 1 had no choice of estimator, so there the default command's is part of the look.
+  if (found.value("look", 1) == 1 &&
+      !identity_of(found).contains("/job/render/estimator"_json_pointer) &&
+      identity.contains("/job/render"_json_pointer))
+    identity["job"]["render"].erase("estimator");
+  const nlohmann::json changes = nlohmann::json::diff(identity_of(found), identity);
   if (!changes.empty())
     throw different_job(folder, changes[0]["path"].get<std::string>().substr(1));
   if (variants_in(wanted) < variants_in(found))

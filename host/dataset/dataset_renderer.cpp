@@ -1,6 +1,6 @@
 #include "host/dataset/dataset_renderer.h"
 
-#include "host/tools/contact_sheet.h"
+#include "host/dataset/contact_sheet.h"
 
 namespace shadekiln {
 

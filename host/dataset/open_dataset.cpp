@@ -42,6 +42,10 @@ class DatasetOpener {
     if (mend_and_unlist(survey)) survey = survey_or_refuse(list());
     // Only now, since mending can find frames in tar files.
     if (survey.listing.frames.empty() && running_.empty()) wanted_.store_in(description_);
+    // The estimator can differ from the record's only in a dataset of look 1; see check_same_job.
+    const bool adds_frames =
+        options_.update || options_.allow_build_change || survey.listing.frames.empty();
+    if (adds_frames) description_["job"]["render"] = job_.resolved()["render"];
     record_the_job();
     save_fingerprints();
     if (upgrade_entries(survey, description_, running_)) survey = survey_or_refuse(list());

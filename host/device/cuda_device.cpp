@@ -76,6 +76,13 @@ class CudaQueue final : public Queue {
     }
   }
 
+  void follow(Queue& other) override {
+    cudaStream_t earlier = dynamic_cast<CudaQueue&>(other).stream();
+    const CudaEvent done(cudaEventDisableTiming);
+    SK_CUDA(cudaEventRecord(done.get(), earlier));
+    SK_CUDA(cudaStreamWaitEvent(stream_, done.get()));
+  }
+
   void then(std::function<void()> note) override {
     using Note = std::function<void()>;
     auto held = std::make_unique<Note>(std::move(note));
@@ -235,7 +242,11 @@ std::unique_ptr<Device> open_gpu(int index, bool may_use_pools) {
   if (status == cudaSuccess) status = probe_kernel_image();
   if (status != cudaSuccess) {
     (void)cudaGetLastError();
-    throw InputError("no usable GPU at cuda:{}: {}", index, cudaGetErrorString(status));
+    throw InputError(
+        "no usable GPU at cuda:{}: {}{}", index, cudaGetErrorString(status),
+        status == cudaErrorNoKernelImageForDevice
+            ? "; build again with this GPU present, or with its architecture in CUDAARCHS"
+            : "");
   }
   return std::make_unique<CudaDevice>(index, may_use_pools);
 }

@@ -40,6 +40,8 @@ class Queue {
   virtual void copy(void* to, const void* from, size_t bytes) = 0;
   virtual void clear(void* device_memory, size_t bytes) = 0;
   virtual void wait() = 0;
+  /// Later work starts only when what `other`, a queue of the same device, has now is done.
+  virtual void follow(Queue& /*other*/) {}
   /// Calls `note`, on any thread, once the work before it is done. It must not use the device.
   virtual void then(std::function<void()> note) = 0;
   /// The seconds that the work queued by `enqueue` takes: by CUDA events on a GPU.

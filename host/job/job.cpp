@@ -16,7 +16,7 @@ void refuse_sweeps_in(const Node& node) {
 }
 
 /// The parameters whose textures in an object's own file no output would show.
-std::vector<std::string> unwanted_textures(const ObjectSpec& object, bool has_ambient_light,
+std::vector<std::string> unwanted_textures(const ObjectSpec& object, bool uses_occlusion,
                                            const std::vector<OutputSpec>& outputs) {
   const auto wants = [&](std::initializer_list<Output> any) {
     return std::ranges::find_first_of(outputs, any, {}, &OutputSpec::output) != outputs.end();
@@ -31,7 +31,7 @@ std::vector<std::string> unwanted_textures(const ObjectSpec& object, bool has_am
   needed_by("roughness", {Output::kRoughnessMap});
   needed_by("metallic", {Output::kMetallicMap});
   needed_by("tint", {});
-  if (has_ambient_light) needed_by(kOcclusion.name, {});
+  if (uses_occlusion) needed_by(kOcclusion.name, {});
   else unwanted.emplace_back(kOcclusion.name);
   needed_by(kEmission.name, {Output::kShadow});
   needed_by(kNormalMap.name, {Output::kNormal, Output::kNormalCamera, Output::kShadow});
@@ -174,11 +174,13 @@ const std::string& Job::split_of(const Variant& variant, uint64_t view,
 SceneSpec Job::read(const std::vector<size_t>& steps, Drawer& drawer) const {
   const Value job(*root_, {steps, &drawer});
   SceneSpec scene = read_scene(job, files_);
-  const bool has_ambient_light =
-      scene.render.bounces > 0 ||
-      std::ranges::count(scene.lights, LightType::kEnvironment, &LightSpec::type) > 0;
+  // With shadows, rays darken the creases that an asset's occlusion map would.
+  const bool uses_occlusion =
+      !scene.render.shadows &&
+      (scene.render.bounces > 0 ||
+       std::ranges::count(scene.lights, LightType::kEnvironment, &LightSpec::type) > 0);
   for (ObjectSpec& object : scene.objects) {
-    object.unwanted_textures = unwanted_textures(object, has_ambient_light, outputs_);
+    object.unwanted_textures = unwanted_textures(object, uses_occlusion, outputs_);
     if (object.is_named_by_file)
       object.category = catalog_.assets().at(object.mesh.name).category();
   }

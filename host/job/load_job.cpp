@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 Node job_for_assets(const Json& mesh, const fs::path& input) {
   return document_from_json({{"objects", Json::array({{{"mesh", mesh}, {"normalize", true}}})},
-                             {"render", {{"samples", 64}, {"bounces", 4}}}},
+                             {"render", {{"samples", 64}, {"bounces", 4}, {"estimator", "fast"}}}},
                             input.string());
 }
 

@@ -24,12 +24,14 @@ ImageSpec read_image(const Value& value) {
 }
 
 RenderSpec read_render(const Value& value) {
-  value.allow_keys({"method", "samples", "shadows", "bounces", "precision"});
+  value.allow_keys({"method", "samples", "shadows", "bounces", "precision", "estimator"});
   return {
       value.choice_or("method", Method::kRaster, {"raster", "trace"}),
-      static_cast<int>(value.at("samples").integer(1, 65536)), value.at("shadows").flag(),
+      static_cast<int>(value.at("samples").integer(1, 65536)),
+      value.at("shadows").flag(),
       static_cast<int>(value.at("bounces").integer(0, 1024)),
-      static_cast<Precision>(value.at("precision").choice("precision", names_in(kPrecisionNames)))};
+      static_cast<Precision>(value.at("precision").choice("precision", names_in(kPrecisionNames))),
+      value.choice_or("estimator", Estimator::kUnbiased, {"unbiased", "fast"})};
 }
 
 glm::dmat4x3 read_transform(const Value& object) {

@@ -25,12 +25,15 @@ struct ImageSpec {
 
 enum class Method : uint8_t { kRaster, kTrace };
 
+enum class Estimator : uint8_t { kUnbiased, kFast };
+
 struct RenderSpec {
   Method method = Method::kRaster;
   int samples = 4;
   bool shadows = true;
   int bounces = 0;
   Precision precision = Precision::kF32;
+  Estimator estimator = Estimator::kUnbiased;
 
   bool operator==(const RenderSpec&) const = default;
 };
@@ -67,6 +70,15 @@ struct SceneSpec {
   std::vector<LightSpec> lights;
   CameraSet cameras;
   std::vector<FileReference> camera_files;
+
+  /// Fewer samples cannot tell a pixel's variance.
+  static constexpr int kFewestToAdapt = 4;
+  /// Whether it asks for the fast estimator and can have it. Its film takes 250 bytes for each
+  /// pixel.
+  [[nodiscard]] bool may_adapt() const {
+    return render.estimator == Estimator::kFast && render.samples >= kFewestToAdapt &&
+           image.size.x * image.size.y <= 4096 * 4096;
+  }
 
   /// Visits each of the files that it names, as often as it does.
   void for_each_file(const std::function<void(const FileReference&)>& visit) const;

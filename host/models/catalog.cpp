@@ -45,7 +45,8 @@ const std::vector<ModelEntry>& all_models() {
     std::vector<ModelEntry> entries;
     AllModels::for_each([&]<class Model>(Model /*model*/) {
       const auto index = static_cast<int>(entries.size());
-      entries.push_back(describe_model<Model>(index, model_kernel(index)));
+      entries.push_back(describe_model<Model>(index, run_model<Model>));
+      entries.back().shade = shade_stage<Model>;
     });
     return entries;
   }();

@@ -7,6 +7,7 @@
 
 #include "host/base/names.h"
 #include "kernels/eval/model_kernels.h"
+#include "kernels/integrator/wavefront/shade_kernel.h"
 
 namespace shadekiln {
 
@@ -25,6 +26,7 @@ struct ModelEntry {
 
   /// Whether it is perfectly smooth with these parameters, and so has no eval and no pdf.
   bool (*is_delta)(const ModelArguments&);
+  ShadeKernel shade = nullptr;
 
   [[nodiscard]] std::optional<int> find_slot(std::string_view parameter) const;
   /// With the keys that choose a preset.

@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS)
-shadekiln_folder_sources(_core core)
+shadekiln_unit(_core core)
 target_link_libraries(_core PRIVATE shadekiln_library)
 add_dependencies(_core shadekiln-loader)
 set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN/lib)

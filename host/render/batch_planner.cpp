@@ -65,7 +65,8 @@ void BatchPlanner::fill(Batch& batch, const SizeRule& size_of) {
     } else if (batch.scenes.back() != scene_) {
       const bool alike = spec.image == batch.settings().image &&
                          spec.render == batch.settings().render &&
-                         scene_->shading == batch.scenes.front()->shading;
+                         scene_->integrator == batch.scenes.front()->integrator &&
+                         scene_->is_simple == batch.scenes.front()->is_simple;
       if (!alike || assets_.bytes_loaded() - loaded_before > kMaxAssetBytes) return;
       batch.scenes.push_back(scene_);
     }

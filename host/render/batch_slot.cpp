@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/render/sample_pattern.h"
+#include "kernels/film/accumulate.h"
 #include "kernels/film/labels.h"
 #include "kernels/integrator/fast/shade_plain.h"
 #include "kernels/integrator/trace_view.h"
@@ -11,11 +12,21 @@
 namespace shadekiln {
 namespace {
 
+/// With fewer, most of the lanes that share a pixel would idle.
+constexpr int kFewestLayersByPixel = 16;
+
 bool is_color(const OutputSpec& spec) {
   return spec.output == Output::kRgb || spec.output == Output::kRadiance;
 }
 
-bool is_plain(const Batch& batch) { return batch.scenes.front()->shading == Shading::kPlain; }
+bool is_plain(const Batch& batch) { return batch.scenes.front()->integrator == Integrator::kPlain; }
+
+bool traces_paths(const Batch& batch) {
+  return batch.scenes.front()->integrator >= Integrator::kWavefront;
+}
+bool adapts(const Batch& batch) {
+  return batch.scenes.front()->integrator == Integrator::kAdaptive;
+}
 
 /// The most in any of its scenes, or 0. Smaller triangles are drawn sooner than they are listed.
 uint32_t triangles_worth_binning(const Batch& batch) {
@@ -33,18 +44,22 @@ uint32_t triangles_worth_binning(const Batch& batch) {
 int layers_per_pass(const SceneSpec& settings) {
   constexpr int kMaxHitsPerFrame = 1 << 25;
   const Vec2i size = settings.image.size;
-  return clamp(kMaxHitsPerFrame / (size.x * size.y), 1, min(settings.render.samples, kMaxLayers));
+  return clamp(kMaxHitsPerFrame / (size.x * size.y),
+               settings.may_adapt() ? SceneSpec::kFewestToAdapt : 1,
+               min(settings.render.samples, kMaxLayers));
 }
 
 BatchSlot::BatchSlot(Device& device, std::vector<OutputSpec> outputs, const std::atomic<bool>* stop,
-                     Profile* profile)
+                     Profile* profile, size_t wave_bytes)
     : device_(device),
       outputs_(std::move(outputs)),
       profile_(profile),
       wants_colors_(std::ranges::any_of(outputs_, is_color)),
       wants_labels_(!std::ranges::all_of(outputs_, is_color)),
       images_(outputs_.begin(), outputs_.end()),
-      queue_(device.make_queue(QueueKind::kThroughput)) {
+      queue_(device.make_queue(QueueKind::kThroughput)),
+      timed_{profile, queue_.get(), device.is_gpu()},
+      waves_(device, timed_, wave_bytes) {
   queue_->abandon = stop;
 }
 
@@ -61,37 +76,27 @@ Pixel* BatchSlot::device_images(Output output) const {
   return nullptr;
 }
 
-template <class Enqueue>
-void BatchSlot::timed(Stage stage, const Enqueue& enqueue) {
-  const bool is_queued = profile_ != nullptr && device_.is_gpu();
-  const Profile::Scope scope(is_queued ? nullptr : profile_, stage);
-  if (is_queued) queue_->then([profile = profile_, stage] { profile->enter(stage); });
-  enqueue();
-  if (is_queued) queue_->then([profile = profile_, stage] { profile->leave(stage); });
-}
-
-void BatchSlot::reserve(const PackedBatch& packed, std::span<const Delivery> deliveries) {
+void BatchSlot::reserve(std::span<const Delivery> deliveries) {
   const SceneSpec& settings = batch_.settings();
   const size_t frames = batch_.frames.size();
-  const size_t pixels = packed.view.pixel_index(packed.view.frame_count, {0, 0});
+  const size_t pixels = packed_.view.pixel_index(packed_.view.frame_count, {0, 0});
   const int layers = wants_colors_ ? layers_per_pass(settings) : 1;
   hits_.reserve(device_, *queue_, settings.image.size, frames, layers);
-  if (wants_colors_ && layers < settings.render.samples) sums_.reserve(device_, pixels);
+  if (wants_colors_ && adapts(batch_)) adaptive_.reserve(device_, packed_.view);
+  else if (wants_colors_ && layers < settings.render.samples) sums_.reserve(device_, pixels);
   for (size_t i = 0; i < images_.size(); ++i)
     images_[i].reserve(device_, settings.image.size, frames, deliveries[i], encoding_scratch_);
-  for (const DrawGroup& group : packed.groups) {
+  for (const DrawGroup& group : packed_.groups) {
     if (settings.render.method == Method::kRaster)
       raster_scratch_.reserve(device_, raster_scratch_size(group));
   }
   const uint32_t triangles =
-      wants_colors_ && !packed.shares_views ? triangles_worth_binning(batch_) : 0;
+      wants_colors_ && !packed_.shares_views ? triangles_worth_binning(batch_) : 0;
   bins_ = triangles > 0 ? hits_.reserve_bins(device_, *queue_, frames, triangles) : TileBins{};
   if (wants_colors_ && is_plain(batch_)) patches_ = hits_.reserve_patches(device_, *queue_, frames);
-  if (!wants_colors_ || batch_.scenes.front()->shading != Shading::kWaves) return;
-  // A GPU needs large waves. Tying them to the batch lets them shrink with it when memory is short.
-  const size_t wanted =
-      std::min(2 * sizeof(Hit) * pixels * layers, size_t{device_.is_gpu() ? 1024U : 8U} << 20U);
-  wave_scratch_.reserve(device_, std::max(wanted, wave_bytes_per_tile(layers, packed.most_lights)));
+  // Last, since it makes do with the memory that is left.
+  if (wants_colors_ && traces_paths(batch_))
+    waves_.reserve(packed_.view, packed_.needs, pixels * layers);
 }
 
 void BatchSlot::render(Batch batch, std::span<const Delivery> deliveries) {
@@ -99,49 +104,60 @@ void BatchSlot::render(Batch batch, std::span<const Delivery> deliveries) {
   const Profile::Scope scope(profile_, Stage::kLaunch);
   // The last batch is let go at the end, while the device works.
   std::swap(batch_, batch);
-  const PackedBatch packed =
-      pack_batch(batch_, device_, staging_, maps_.plan(batch_, device_, *queue_));
-  reserve(packed, deliveries);
+  packed_ = pack_batch(batch_, device_, staging_, maps_.plan(batch_, device_, *queue_));
+  reserve(deliveries);
+  // Waves wait for a GPU to count their samples, which must not hold up the next batch.
+  is_launched_ = false;
+  if (!device_.is_gpu() || !traces_paths(batch_)) launch();
+}
+
+void BatchSlot::launch() {
+  is_launched_ = true;
   staging_.upload(*queue_);
   if (std::ranges::any_of(batch_.scenes, &Scene::has_interiors))
-    timed(Stage::kShading, [&] { maps_.render(*queue_, packed.view); });
+    timed_(Stage::kInterior, [&] { maps_.render(*queue_, packed_.view); });
 
   const bool one_search_serves = wants_colors_ && batch_.settings().render.samples == 1 &&
                                  std::ranges::none_of(batch_.scenes, &Scene::has_blending);
-  if (wants_colors_) render_colors(packed, wants_labels_ && one_search_serves);
+  if (wants_colors_) render_colors(wants_labels_ && one_search_serves);
   if (wants_labels_ && !one_search_serves)
-    label_and_clear(packed, find_hits(packed, kPixelCenter, HitBuffer::kLabels));
+    label_and_clear(find_hits(kPixelCenter, HitBuffer::kLabels));
   for (OutputImages& images : images_) {
     if (images.delivery().png || images.delivery().array)
-      timed(Stage::kEncode, [&] { images.encode(*queue_, encoding_scratch_); });
-    if (images.delivery().pixels) timed(Stage::kDownload, [&] { images.download_pixels(*queue_); });
+      timed_(Stage::kEncode, [&] { images.encode(*queue_, encoding_scratch_); });
+    if (images.delivery().pixels)
+      timed_(Stage::kDownload, [&] { images.download_pixels(*queue_); });
   }
 }
 
 void BatchSlot::finish() {
+  if (!is_launched_) launch();
   queue_->wait();
   for (OutputImages& images : images_) {
     if (images.delivery().png)
-      timed(Stage::kDownload, [&] { images.download_pngs(device_, *queue_); });
+      timed_(Stage::kDownload, [&] { images.download_pngs(device_, *queue_); });
   }
   queue_->wait();
 }
 
-HitBuffer BatchSlot::find_hits(const PackedBatch& packed, std::span<const Vec2i> offsets,
-                               int first_sample, const TileBins& bins) {
-  const HitBuffer hits = hits_.view(offsets, first_sample);
-  timed(Stage::kVisibility, [&] {
+HitBuffer BatchSlot::find_hits(std::span<const Vec2i> offsets, int first_sample,
+                               const TileBins& bins) {
+  HitBuffer hits = hits_.view(offsets, first_sample);
+  if (traces_paths(batch_) && hits.layer_count >= kFewestLayersByPixel &&
+      batch_.settings().render.method == Method::kRaster)
+    hits.layout = HitLayout::kByPixel;
+  timed_(Stage::kVisibility, [&] {
     if (batch_.settings().render.method == Method::kTrace) {
       const auto can_be_seen_through = [](const auto& scene) {
         return scene->has_cutouts || scene->has_single_sided;
       };
-      trace_view(queue_->executor(), packed.view, hits,
+      trace_view(queue_->executor(), packed_.view, hits,
                  std::ranges::any_of(batch_.scenes, can_be_seen_through));
     } else {
-      for (const DrawGroup& group : packed.groups)
+      for (const DrawGroup& group : packed_.groups)
         rasterize(queue_->executor(), group, hits, raster_scratch_.data(), bins);
     }
-    if (packed.shares_views) copy_shared_views(queue_->executor(), packed.view, hits);
+    if (packed_.shares_views) copy_shared_views(queue_->executor(), packed_.view, hits);
   });
   return hits;
 }
@@ -150,12 +166,12 @@ void BatchSlot::clear_hits(const HitBuffer& hits) {
   clear_touched_tiles(queue_->executor(), hits, static_cast<uint32_t>(batch_.frames.size()));
 }
 
-void BatchSlot::render_colors(const PackedBatch& packed, bool with_labels) {
+void BatchSlot::render_colors(bool with_labels) {
   const SceneSpec& settings = batch_.settings();
   const int samples = settings.render.samples;
   if (std::ssize(pattern_) != samples) pattern_ = sample_pattern(samples);
-  ShadePass pass{
-      .batch = packed.view,
+  FilmPass pass{
+      .batch = packed_.view,
       .hits = hits_.view({}),
       .film = {settings.image.background, settings.image.transparent, settings.image.tone_map,
                static_cast<float>(std::exp2(settings.image.exposure))},
@@ -168,61 +184,68 @@ void BatchSlot::render_colors(const PackedBatch& packed, bool with_labels) {
   };
   for (int first = 0; first < samples; first += pass.hits.layer_count) {
     const int layers = min(layers_per_pass(settings), samples - first);
-    pass.hits = find_hits(packed, std::span(pattern_).subspan(first, layers), first, bins_);
+    pass.hits = find_hits(std::span(pattern_).subspan(first, layers), first, bins_);
     if (is_plain(batch_))
-      timed(Stage::kVisibility,
-            [&] { list_patches(queue_->executor(), pass, bins_, patches_, with_labels); });
-    timed(Stage::kShading, [&] { shade_pass(packed, pass, with_labels); });
-    if (with_labels) label_and_clear(packed, hits_.view(kPixelCenter));
+      timed_(Stage::kVisibility,
+             [&] { list_patches(queue_->executor(), pass, bins_, patches_, with_labels); });
+    shade_pass(pass, with_labels);
+    if (with_labels) label_and_clear(hits_.view(kPixelCenter));
   }
 }
 
-void BatchSlot::shade_pass(const PackedBatch& packed, const ShadePass& pass, bool keeps_hits) {
+void BatchSlot::shade_pass(const FilmPass& pass, bool keeps_hits) {
+  if (is_plain(batch_)) {
+    timed_(Stage::kShading, [&] { shade_plain(queue_->executor(), pass, patches_); });
+    return;
+  }
+  if (traces_paths(batch_)) trace_paths(pass);
+  else
+    timed_(Stage::kShading,
+           [&] { shade(queue_->executor(), pass, batch_.settings().render.precision); });
+  if (!keeps_hits) timed_(Stage::kVisibility, [&] { clear_hits(pass.hits); });
+}
+
+void BatchSlot::trace_paths(const FilmPass& pass) {
   const RenderSpec& render = batch_.settings().render;
   const Transport transport{render.precision, render.bounces, render.shadows,
                             batch_.settings().image.shows_environment};
-  const Executor executor = queue_->executor();
-  switch (batch_.scenes.front()->shading) {
-    case Shading::kPlain: shade_plain(executor, pass, patches_); return;
-    case Shading::kDirect: shade(executor, pass, render.precision); break;
-    case Shading::kWaves:
-      shade_in_waves(executor, pass, transport, packed.most_lights,
-                     {wave_scratch_.data(), wave_scratch_.size()});
-      break;
-    case Shading::kPaths: shade_paths(executor, pass, transport, packed.most_lights); break;
-    case Shading::kSubsurface:
-      shade_subsurface(executor, pass, transport, packed.most_lights);
-      break;
-    case Shading::kScattering:
-      shade_scattering(executor, pass, transport, packed.most_lights);
-      break;
+  if (adapts(batch_)) {
+    adaptive_.render_pass(pass, transport, waves_, timed_);
+    return;
   }
-  if (!keeps_hits) clear_hits(pass.hits);
+  waves_.run(
+      pass, transport, {},
+      [&](const SampleList& list) {
+        list_all_samples(queue_->executor(), pass, transport.shows_environment, list);
+      },
+      [&](const Executor& executor, const SampleSpan* span, const SampleSlots& slots) {
+        add_all_samples(executor, pass, span, slots);
+      });
 }
 
-void BatchSlot::label_and_clear(const PackedBatch& packed, const HitBuffer& centers) {
-  timed(Stage::kLabels, [&] {
-    render_labels(packed, centers);
+void BatchSlot::label_and_clear(const HitBuffer& centers) {
+  timed_(Stage::kLabels, [&] {
+    render_labels(centers);
     clear_hits(centers);
   });
 }
 
-void BatchSlot::render_labels(const PackedBatch& packed, const HitBuffer& centers) {
+void BatchSlot::render_labels(const HitBuffer& centers) {
   write_labels(
-      queue_->executor(), packed.view, centers,
+      queue_->executor(), packed_.view, centers,
       {device_images<float>(Output::kDepth), device_images<uint32_t>(Output::kInstance),
        device_images<uint8_t>(Output::kMask), device_images<Vec3f>(Output::kNormal),
        device_images<Vec3f>(Output::kNormalCamera), device_images<Vec3f>(Output::kPosition),
        device_images<Vec2f>(Output::kUv), device_images<Rgbf>(Output::kAlbedoMap),
        device_images<float>(Output::kRoughnessMap), device_images<float>(Output::kMetallicMap)});
   if (auto* ids = device_images<uint32_t>(Output::kBoxes))
-    write_labels(queue_->executor(), packed.view, centers, {.instance = ids});
+    write_labels(queue_->executor(), packed_.view, centers, {.instance = ids});
   if (auto* shadow = device_images<float>(Output::kShadow)) {
-    write_shadow_label(queue_->executor(), packed.view, centers, batch_.settings().render.samples,
-                       packed.most_lights, shadow);
+    write_shadow_label(queue_->executor(), packed_.view, centers, batch_.settings().render.samples,
+                       packed_.most_lights, shadow);
   }
   if (auto* thickness = device_images<float>(Output::kThickness))
-    write_thickness_label(queue_->executor(), packed.view, centers, thickness);
+    write_thickness_label(queue_->executor(), packed_.view, centers, thickness);
 }
 
 }  // namespace shadekiln

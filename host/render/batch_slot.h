@@ -3,11 +3,11 @@
 #pragma once
 
 #include "host/base/profile.h"
+#include "host/render/adaptive_sampler.h"
 #include "host/render/hit_storage.h"
 #include "host/render/output_images.h"
 #include "host/render/pack_batch.h"
 #include "host/render/subsurface_maps.h"
-#include "kernels/integrator/fast/shade.h"
 
 namespace shadekiln {
 
@@ -15,7 +15,11 @@ class BatchSlot {
  public:
   /// Once `stop` is set, work on the CPU throws Abandoned, and the slot is of no more use.
   BatchSlot(Device& device, std::vector<OutputSpec> outputs, const std::atomic<bool>* stop,
-            Profile* profile);
+            Profile* profile, size_t wave_bytes);
+  BatchSlot(const BatchSlot&) = delete;
+  BatchSlot& operator=(const BatchSlot&) = delete;
+  /// Its work ends before its buffers go.
+  ~BatchSlot() { queue_.reset(); }
 
   /// Queues the work, once the last batch is done. `deliveries` has one for each output. Throws
   /// OutOfMemory before anything is queued.
@@ -38,19 +42,18 @@ class BatchSlot {
   /// An output's images on the device, or null if it is not wanted with this size of pixel.
   template <class Pixel>
   [[nodiscard]] Pixel* device_images(Output output) const;
-  /// Charges the work that `enqueue` queues to a stage of the profile.
-  template <class Enqueue>
-  void timed(Stage stage, const Enqueue& enqueue);
 
-  void reserve(const PackedBatch& packed, std::span<const Delivery> deliveries);
+  void reserve(std::span<const Delivery> deliveries);
+  /// Queues all of the batch's work.
+  void launch();
   /// The hit buffer must be clear.
-  HitBuffer find_hits(const PackedBatch& packed, std::span<const Vec2i> offsets, int first_sample,
-                      const TileBins& bins = {});
+  HitBuffer find_hits(std::span<const Vec2i> offsets, int first_sample, const TileBins& bins = {});
   void clear_hits(const HitBuffer& hits);
-  void render_colors(const PackedBatch& packed, bool with_labels);
-  void shade_pass(const PackedBatch& packed, const ShadePass& pass, bool keeps_hits);
-  void label_and_clear(const PackedBatch& packed, const HitBuffer& centers);
-  void render_labels(const PackedBatch& packed, const HitBuffer& centers);
+  void render_colors(bool with_labels);
+  void shade_pass(const FilmPass& pass, bool keeps_hits);
+  void trace_paths(const FilmPass& pass);
+  void label_and_clear(const HitBuffer& centers);
+  void render_labels(const HitBuffer& centers);
 
   Device& device_;
   std::vector<OutputSpec> outputs_;
@@ -59,17 +62,21 @@ class BatchSlot {
   bool wants_labels_;
   Batch batch_;
   Staging staging_;
+  PackedBatch packed_{};
+  bool is_launched_ = true;
   HitStorage hits_;
   TileBins bins_;
   PatchList patches_{};
   SubsurfaceMaps maps_;
   Buffer<uint32_t> raster_scratch_;
-  Buffer<std::byte> wave_scratch_;
   Buffer<PixelSum> sums_;
   std::vector<OutputImages> images_;
   EncodingScratch encoding_scratch_;
   std::vector<Vec2i> pattern_;
-  std::unique_ptr<Queue> queue_;  // Last, so that its work ends before the buffers go.
+  std::unique_ptr<Queue> queue_;
+  StageTimer timed_;
+  WaveRunner waves_;
+  AdaptiveSampler adaptive_;
 };
 
 /// How many of a pixel's samples one pass takes.

@@ -8,6 +8,8 @@
 
 #include "host/render/projection.h"
 #include "host/render/same_views.h"
+#include "host/scene/light_tree.h"
+#include "kernels/light/light_tree.h"
 #include "kernels/math/random.h"
 
 namespace shadekiln {
@@ -18,7 +20,21 @@ glm::mat3 normal_matrix(const SceneObject& object) {
   return m / max(max_magnitude(m[0]), max(max_magnitude(m[1]), max_magnitude(m[2])));
 }
 
-const Instance* stage_instances(const Scene& scene, Staging& staging) {
+/// Returns the material's shading queue.
+uint8_t add_needs(const SceneMaterial& built, WaveNeeds& needs) {
+  const Material& material = built.material;
+  needs.planes = max<uint32_t>(needs.planes, material.plane_count);
+  needs.wrapped_light |= !material.dark_from_behind && !material.transmits;
+  if (material.catches_shadows) needs.interiors |= 1U << static_cast<uint32_t>(Subsurface::kNone);
+  if (material.subsurface != Subsurface::kNone)
+    needs.interiors |= 1U << static_cast<uint32_t>(material.subsurface);
+  const auto queue = static_cast<size_t>(std::ranges::find(needs.models, built.model->shade) -
+                                         needs.models.begin());
+  if (queue == needs.models.size()) needs.models.push_back(built.model->shade);
+  return static_cast<uint8_t>(queue);
+}
+
+const Instance* stage_instances(const Scene& scene, Staging& staging, WaveNeeds& needs) {
   const Staged<Instance> instances = staging.add<Instance>(scene.objects.size());
   for (size_t i = 0; i < scene.objects.size(); ++i) {
     const SceneObject& object = scene.objects[i];
@@ -26,49 +42,73 @@ const Instance* stage_instances(const Scene& scene, Staging& staging) {
     for (size_t m = 0; m < object.materials.size(); ++m) {
       materials.host[m] = object.materials[m].material;
       materials.host[m].bindings = staging.add(object.materials[m].bindings);
+      materials.host[m].shading_queue = add_needs(object.materials[m], needs);
     }
-    instances.host[i] = {object.mesh->view, object.to_world,       normal_matrix(object), object.id,
-                         materials.device,  object.first_triangle, object.mirrored};
+    instances.host[i] = {object.mesh->view, object.to_world,  normal_matrix(object),
+                         object.id,         materials.device, object.first_triangle,
+                         object.mirrored,   object.hull};
   }
   return instances.device;
 }
 
+SceneBvh stage_bvh(const InstanceTree& bvh, Staging& staging) {
+  return {staging.add(bvh.nodes), staging.add(bvh.instances),
+          static_cast<uint32_t>(bvh.instances.size())};
+}
+
+size_t staged_bytes(const InstanceTree& bvh) {
+  return Staging::bytes_for<BvhNode>(bvh.nodes.size()) +
+         Staging::bytes_for<BvhInstance>(bvh.instances.size());
+}
+
 /// The part of a Frame that all of a scene's frames share.
-Frame stage_scene(const Scene& scene, Staging& staging) {
+Frame stage_scene(const Scene& scene, Staging& staging, WaveNeeds& needs) {
   Frame frame{};
-  frame.instances = stage_instances(scene, staging);
+  frame.instances = stage_instances(scene, staging, needs);
   frame.instance_count = static_cast<uint32_t>(scene.objects.size());
   frame.light_count = static_cast<uint32_t>(scene.lights.size());
-  frame.has_soft_light = std::ranges::any_of(
-      scene.lights, [](const SceneLight& light) { return light.spec.is_soft(); });
-  frame.has_soft_light_in_the_open = std::ranges::any_of(scene.lights, [](const SceneLight& light) {
-    return light.spec.is_soft() && light.spec.type != LightType::kSurfaces;
-  });
-  frame.has_cutouts = scene.has_cutouts;
+  frame.has_soft_light = scene.has_soft_light();
   frame.has_single_sided = scene.has_single_sided;
+  frame.shows_nothing_without_rays = scene.any_material(&Material::needs_interior_stage);
   frame.origin = scene.origin;
   frame.seed = static_cast<uint32_t>(scene.variant.seed);
-  frame.bvh = {staging.add(scene.top_level.nodes), staging.add(scene.bvh_instances),
-               scene.top_level.root};
+  frame.bvh = stage_bvh(scene.bvh, staging);
+  frame.emitter_bvh = stage_bvh(scene.emitter_bvh, staging);
   frame.emitters = staging.add(scene.emitters);
   frame.emitter_cdf = staging.add(scene.emitter_cdf);
   frame.emitter_count = static_cast<uint32_t>(scene.emitters.size());
-  frame.glow_boxes = staging.add(scene.glow_boxes);
-  frame.glow_box_count = static_cast<uint32_t>(scene.glow_boxes.size());
-  frame.glow_bvh = {staging.add(scene.glow_top_level.nodes), staging.add(scene.glow_instances),
-                    scene.glow_top_level.root};
+  needs.cutouts |= scene.has_cutouts;
+  needs.emitters |= !scene.emitters.empty();
+  needs.light_in_the_open |= frame.has_soft_light && scene.emitter_bvh.instances.empty();
   return frame;
+}
+
+/// Places a scene's lights for a camera, and puts them in `frame`. Returns their copy on the host.
+const Light* stage_lights(const Scene& scene, const Camera& camera, Staging& staging,
+                          Frame& frame) {
+  const Staged<Light> lights = staging.add<Light>(scene.lights.size());
+  for (size_t i = 0; i < scene.lights.size(); ++i)
+    lights.host[i] = place_light(scene.lights[i], camera, scene.origin);
+  frame.lights = lights.device;
+  if (scene.integrator < Integrator::kWavefront) return lights.host;
+  const BuiltLightTree tree = build_light_tree({lights.host, scene.lights.size()});
+  frame.light_tree = tree.view;
+  frame.light_tree.nodes = staging.add(tree.nodes);
+  frame.light_tree.each = staging.add(tree.each);
+  return lights.host;
+}
+
+/// Whether a frame cannot use the lights of the one before it.
+bool needs_own_lights(const Batch& batch, size_t frame) {
+  return frame == 0 || batch.frames[frame].scene != batch.frames[frame - 1].scene ||
+         batch.scene_of(batch.frames[frame]).lights_follow_camera;
 }
 
 size_t staged_bytes(const Batch& batch) {
   size_t bytes = Staging::bytes_for<Frame>(batch.frames.size());
   for (const auto& scene : batch.scenes) {
-    bytes += Staging::bytes_for<Instance>(scene->objects.size()) +
-             Staging::bytes_for<BvhNode>(scene->top_level.nodes.size()) +
-             Staging::bytes_for<BvhInstance>(scene->bvh_instances.size()) +
-             Staging::bytes_for<GlowBox>(scene->glow_boxes.size()) +
-             Staging::bytes_for<BvhNode>(scene->glow_top_level.nodes.size()) +
-             Staging::bytes_for<BvhInstance>(scene->glow_instances.size()) +
+    bytes += Staging::bytes_for<Instance>(scene->objects.size()) + staged_bytes(scene->bvh) +
+             staged_bytes(scene->emitter_bvh) +
              Staging::bytes_for<Emitter>(scene->emitters.size()) +
              Staging::bytes_for<float>(scene->emitters.size());
     for (const SceneObject& object : scene->objects) {
@@ -77,13 +117,15 @@ size_t staged_bytes(const Batch& batch) {
         bytes += Staging::bytes_for<TextureBinding>(material.bindings.size());
     }
   }
-  for (const BatchFrame& frame : batch.frames) {
-    const Scene& scene = batch.scene_of(frame);
-    bytes +=
-        scene.objects.size() *
-            (sizeof(Draw) + sizeof(MeshDraw) +
-             (scene.shading == Shading::kPlain ? scene.lights.size() * sizeof(ObjectLight) : 0)) +
-        Staging::bytes_for<Light>(scene.lights.size());
+  for (size_t i = 0; i < batch.frames.size(); ++i) {
+    const Scene& scene = batch.scene_of(batch.frames[i]);
+    const size_t lights = scene.lights.size();
+    bytes += scene.objects.size() *
+             (sizeof(Draw) + sizeof(MeshDraw) +
+              (scene.integrator == Integrator::kPlain ? lights * sizeof(ObjectLight) : 0));
+    if (needs_own_lights(batch, i))
+      bytes += Staging::bytes_for<Light>(lights) + Staging::bytes_for<LightNode>(2 * lights) +
+               Staging::bytes_for<uint32_t>(lights);
   }
   return bytes;
 }
@@ -120,9 +162,12 @@ PackedBatch pack_batch(const Batch& batch, Device& device, Staging& staging,
   staging.begin(device, staged_bytes(batch));
 
   uint32_t most_lights = 0;
+  WaveNeeds needs;
+  needs.split_slots = batch.scenes.front()->integrator == Integrator::kAdaptive;
+  needs.simple = batch.scenes.front()->is_simple;
   std::vector<Frame> shared_parts;
   for (const auto& scene : batch.scenes) {
-    shared_parts.push_back(stage_scene(*scene, staging));
+    shared_parts.push_back(stage_scene(*scene, staging, needs));
     most_lights = max(most_lights, shared_parts.back().light_count);
   }
 
@@ -131,6 +176,7 @@ PackedBatch pack_batch(const Batch& batch, Device& device, Staging& staging,
   const std::vector<uint32_t> same_views = find_same_views(batch);
   bool shares_views = false;
   DrawGroups groups;
+  const Light* lights = nullptr;
   for (uint32_t index = 0; index < frame_count; ++index) {
     const BatchFrame& frame = batch.frames[index];
     const Scene& scene = batch.scene_of(frame);
@@ -142,14 +188,17 @@ PackedBatch pack_batch(const Batch& batch, Device& device, Staging& staging,
       draws.host[i].instance = static_cast<uint32_t>(i);
       if (same_views[index] == index) groups.add(scene.objects[i], draws.device + i);
     }
-    const Staged<Light> lights = staging.add<Light>(scene.lights.size());
-    for (size_t i = 0; i < scene.lights.size(); ++i)
-      lights.host[i] = place_light(scene.lights[i], camera, scene.origin);
-
-    for (size_t i = 0; scene.shading == Shading::kPlain && i < scene.objects.size(); ++i) {
+    if (needs_own_lights(batch, index)) {
+      lights = stage_lights(scene, camera, staging, shared_parts[frame.scene]);
+      needs.light_samples =
+          max(needs.light_samples, first_surface_choices(shared_parts[frame.scene].light_tree));
+      needs.later_light_samples = max(needs.later_light_samples,
+                                      later_surface_choices(shared_parts[frame.scene].light_tree));
+    }
+    for (size_t i = 0; scene.integrator == Integrator::kPlain && i < scene.objects.size(); ++i) {
       const Staged<ObjectLight> local = staging.add<ObjectLight>(scene.lights.size());
       for (size_t k = 0; k < scene.lights.size(); ++k)
-        local.host[k] = in_space_of(scene.objects[i], lights.host[k]);
+        local.host[k] = in_space_of(scene.objects[i], lights[k]);
       draws.host[i].lights = local.device;
     }
 
@@ -159,7 +208,6 @@ PackedBatch pack_batch(const Batch& batch, Device& device, Staging& staging,
     packed.draws = draws.device;
     packed.same_view_as = same_views[index];
     shares_views = shares_views || same_views[index] != index;
-    packed.lights = lights.device;
     packed.interiors = interiors.empty() ? nullptr : interiors[index];
     packed.orthographic = camera.lens.orthographic;
     packed.seed = hash(packed.seed, static_cast<uint32_t>(frame.view));
@@ -167,7 +215,8 @@ PackedBatch pack_batch(const Batch& batch, Device& device, Staging& staging,
   return {{frames.device, frame_count, batch.settings().image.size},
           groups.stage(staging, frames.device),
           shares_views,
-          most_lights};
+          most_lights,
+          std::move(needs)};
 }
 
 }  // namespace shadekiln

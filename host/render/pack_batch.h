@@ -3,6 +3,7 @@
 
 #include "host/render/batch.h"
 #include "host/render/staging.h"
+#include "kernels/integrator/wavefront/integrator.h"
 #include "kernels/raster/rasterize.h"
 
 namespace shadekiln {
@@ -13,6 +14,7 @@ struct PackedBatch {
   std::vector<DrawGroup> groups;
   bool shares_views;     ///< Some frame has the same view as an earlier one.
   uint32_t most_lights;  ///< In any frame
+  WaveNeeds needs;
 };
 
 /// Fills `staging`, which the caller then uploads. `interiors` has each frame's, or is empty.

@@ -64,11 +64,16 @@ Fingerprints Renderer::load_first_scene() {
 }
 
 size_t Renderer::batch_size(const SceneSpec& settings, std::span<const Delivery> deliveries) const {
-  if (options_.batch != 0) return std::min(options_.batch, batch_limit_);
   const size_t pixels = static_cast<size_t>(settings.image.size.x) * settings.image.size.y;
+  // A list of samples counts them in 32 bits, and a pixel may take two for each of its hits.
+  const size_t limit =
+      std::clamp<size_t>(UINT32_MAX / (2 * pixels * layers_per_pass(settings)), 1, batch_limit_);
+  if (options_.batch != 0) return std::min(options_.batch, limit);
   // Enough work to fill the device, and no more: small batches overlap better and show progress.
   const size_t hits_wanted = device_.is_gpu() ? size_t{1} << 26U : size_t{1} << 22U;
-  size_t frames = hits_wanted / (pixels * settings.render.samples);
+  // The fast estimator's film takes as much memory as 32 hits.
+  size_t frames =
+      hits_wanted / (pixels * max(settings.render.samples, settings.may_adapt() ? 32 : 1));
   constexpr size_t kMaxDownloadBytes = size_t{64} << 20U;
   constexpr size_t kUsualCompression = 8;
   size_t bytes = 1;
@@ -80,14 +85,14 @@ size_t Renderer::batch_size(const SceneSpec& settings, std::span<const Delivery>
   // One sample is rendered so quickly that joining launches would cost a good part of the time.
   const size_t stretch = settings.render.samples == 1 ? 4 : 1;
   if (options_.frames_wanted != 0 && options_.frames_wanted <= stretch * frames)
-    return std::min(options_.frames_wanted, batch_limit_);
-  return std::clamp<size_t>(frames, 1, std::min<size_t>(batch_limit_, 4096));
+    return std::min(options_.frames_wanted, limit);
+  return std::clamp<size_t>(frames, 1, std::min<size_t>(limit, 4096));
 }
 
 void Renderer::run_pipeline(Run& run) {
   while (slots_.size() < slot_count_)
-    slots_.push_back(
-        std::make_unique<BatchSlot>(device_, job_.outputs(), options_.stop, options_.profile));
+    slots_.push_back(std::make_unique<BatchSlot>(device_, job_.outputs(), options_.stop,
+                                                 options_.profile, wave_bytes_));
   std::vector<Delivery> deliveries;
   for (const OutputSpec& output : job_.outputs()) deliveries.push_back(run.sink.delivery(output));
   size_t turn = 0;
@@ -151,6 +156,8 @@ void Renderer::run_pipeline(Run& run) {
 bool Renderer::use_less_memory(size_t failed_batch_size) {
   slots_.clear();
   assets_.stop_keeping();
+  // Or the waves would take what smaller batches free, and leave none for the next asset.
+  wave_bytes_ = std::max(wave_bytes_ / 4, WaveRunner::kUsualBytes / 16);
   if (batch_limit_ > 1) {
     batch_limit_ =
         std::max<size_t>((failed_batch_size > 0 ? failed_batch_size : batch_limit_) / 2, 1);
@@ -181,6 +188,7 @@ RenderReport Renderer::run(FrameSink& sink, const Selection& selection) {
                                       encodes_png ? "; --png host needs less" : ""));
       batch_limit_ = limit_before;
       slot_count_ = kSlots;
+      wave_bytes_ = WaveRunner::kUsualBytes;
     }
   }
   if (batch_limit_ < limit_before)

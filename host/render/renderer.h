@@ -59,6 +59,7 @@ class Renderer {
   std::vector<std::unique_ptr<BatchSlot>> slots_;
   static constexpr size_t kSlots = 4;
   size_t slot_count_ = kSlots;
+  size_t wave_bytes_ = WaveRunner::kUsualBytes;     ///< For each slot
   static constexpr size_t kMaxBatchFrames = 65535;  ///< A grid holds one in each of its layers.
   size_t batch_limit_ = kMaxBatchFrames;
 };

@@ -1,8 +1,9 @@
 #include "host/render/subsurface_maps.h"
 
 #include "host/render/projection.h"
+#include "host/scene/light_tree.h"
 #include "kernels/math/random.h"
-#include "kernels/models/support/model_list.h"
+#include "kernels/models/texture_diffusion.h"
 #include "kernels/raster/hit_tiles.h"
 
 namespace shadekiln {
@@ -44,15 +45,15 @@ DiffusionPass diffusion_of(const Scene& scene, int instance) {
   const RenderSpec& render = scene.variant.scene.render;
   const auto p =
       read_parameters<TextureDiffusion, float>(object.materials.front().material.slots, {});
-  const bool soft = std::ranges::any_of(
-      scene.lights, [](const SceneLight& light) { return light.spec.is_soft(); });
   const double scale = std::cbrt(std::abs(determinant(glm::dmat3(object.to_world))));
 
   DiffusionPass pass{};
   pass.instance = instance;
   pass.atlas = *object.atlas;
   pass.seed = hash(static_cast<uint32_t>(scene.variant.seed));
-  pass.samples = soft ? min(render.samples, kMaxSamples) : 1;
+  pass.samples = scene.has_soft_light() || scene.lights.size() > kMostHardLights
+                     ? min(render.samples, kMaxSamples)
+                     : 1;
   pass.light_count = static_cast<uint32_t>(scene.lights.size());
   pass.shadows = render.shadows;
   pass.texel_size = object.atlas->texel_size * static_cast<float>(scale);

@@ -223,7 +223,7 @@ std::shared_ptr<const EnvironmentMap> AssetCache::environment(const FileReferenc
           warn_(fmt::format("{} has {} negative texels, which count as 0", file.path.string(),
                             map.negative_texels));
         return EnvironmentMap{storage.upload(map.texels), storage.upload(map.row_cdf),
-                              storage.upload(map.column_cdfs), map.size};
+                              storage.upload(map.column_cdfs), map.size, map.mean_peak};
       });
 }
 

@@ -36,10 +36,10 @@ struct DeviceMesh {
 };
 
 /// The triangles of one material that may emit light.
-struct GlowingPart {
+struct EmissivePart {
   AreaTable table;
-  std::vector<Box> boxes;  ///< In the mesh's space
-  MeshBvh bvh;             ///< If it was asked for, and there is any area
+  Box bounds;   ///< In the mesh's space
+  MeshBvh bvh;  ///< If it was asked for, and there is any area
 };
 
 /// An asset lives while a pointer to it does. The cache also keeps the most recently used ones, up
@@ -72,16 +72,16 @@ class AssetCache {
   std::shared_ptr<const MeshBvh> bvh(const DeviceMesh& mesh);
   /// `own_emission` is the texture that the mesh's file gives the material, or null for all of its
   /// triangles.
-  std::shared_ptr<const GlowingPart> glowing_part(const DeviceMesh& mesh, uint32_t material,
-                                                  const TextureBinding* own_emission,
-                                                  bool with_bvh);
+  std::shared_ptr<const EmissivePart> emissive_part(const DeviceMesh& mesh, uint32_t material,
+                                                    const TextureBinding* own_emission,
+                                                    bool with_bvh);
   std::shared_ptr<const EnvironmentMap> environment(const FileReference& file);
   /// The tree of the mesh as a solid.
   std::shared_ptr<const MeshBvh> solid(const DeviceMesh& mesh);
   std::shared_ptr<const DepthMesh> depth_mesh(const DeviceMesh& mesh);
   std::shared_ptr<const AtlasView> atlas(const DeviceMesh& mesh, int side);
   /// The tree over a scene's objects. It is not cached.
-  BvhBuilder::Tree top_level(const std::vector<Box>& boxes);
+  std::vector<BvhNode> top_level(const std::vector<Box>& boxes);
 
   /// The device memory of everything that has been loaded so far, evicted or not.
   [[nodiscard]] size_t bytes_loaded() const { return bytes_loaded_; }
@@ -116,9 +116,9 @@ class AssetCache {
   TextureView upload(const AssetTexture& texture, Storage& storage);
   const MeshByMaterial& by_material(const DeviceMesh& mesh);
   /// Those of the triangles that the texture does not leave black.
-  std::vector<uint32_t> glowing_among(const DeviceMesh& mesh,
-                                      const std::vector<uint32_t>& triangles,
-                                      const TextureBinding& emission);
+  std::vector<uint32_t> emissive_among(const DeviceMesh& mesh,
+                                       const std::vector<uint32_t>& triangles,
+                                       const TextureBinding& emission);
   /// The mesh with only those of its triangles, which `storage` holds.
   MeshView with_triangles(const DeviceMesh& mesh, const std::vector<uint32_t>& triangles,
                           Storage& storage);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/device/buffer.h"
-#include "kernels/bvh/build.h"
+#include "kernels/bvh/collapse.h"
 
 namespace shadekiln {
 
@@ -11,15 +11,13 @@ class BvhBuilder {
  public:
   BvhBuilder(Device& device, Queue& queue) : device_(device), queue_(queue) {}
 
-  /// `triangles` has room for the mesh's, and `nodes` for one fewer. Waits for the queue.
-  MeshBvh build(const MeshView& mesh, BvhTriangle* triangles, BvhNode* nodes);
+  /// Gives device memory that outlives the builder.
+  using Allocate = std::function<std::byte*(size_t)>;
+  /// Waits for the queue.
+  MeshBvh build(const MeshView& mesh, const Allocate& allocate);
 
-  struct Tree {
-    std::vector<BvhNode> nodes;
-    NodeRef root;
-  };
-  /// Over at least one box.
-  Tree build(const std::vector<Box>& boxes);
+  /// Over at least two boxes.
+  std::vector<BvhNode> build(const std::vector<Box>& boxes);
 
  private:
   struct Arrays {
@@ -28,11 +26,15 @@ class BvhBuilder {
     uint64_t* codes;
     uint32_t* order;
     uint64_t* tallest;
+    BinaryNode* binary;
+    BvhNode* wide;
   };
 
   Arrays reserve(uint32_t leaves);
-  /// From the leaves in `arrays.next`.
-  NodeRef join(Arrays arrays, uint32_t leaves, const Box& bounds, BvhNode* nodes);
+  /// Makes `arrays.binary` from the leaves in `arrays.next`.
+  void join(Arrays arrays, uint32_t leaves, const Box& bounds);
+  /// Makes `arrays.wide` from that. Returns the number of nodes.
+  uint32_t collapse(Arrays arrays, uint32_t leaves);
   template <class T>
   T read(const T* value);
 

@@ -5,7 +5,10 @@
 
 namespace shadekiln {
 
-/// Its objects and lights must be loaded. It leaves subsurface transport out of account.
-Shading choose_integrator(const Scene& scene);
+/// Its objects and lights must be loaded.
+Integrator choose_integrator(const Scene& scene);
+
+/// Whether the wavefront integrator's lighter kernels serve it.
+bool is_simple(const Scene& scene);
 
 }  // namespace shadekiln

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "host/image/image.h"
+#include "kernels/geometry/box.h"
 #include "kernels/geometry/mesh_view.h"
 #include "kernels/scene/light.h"
 
@@ -19,6 +20,7 @@ struct EnvironmentImage {
   std::vector<float> row_cdf;
   std::vector<float> column_cdfs;
   size_t negative_texels;  ///< Lossy codecs and resampling leave these. They are set to 0.
+  float mean_peak = 0;
 };
 
 EnvironmentImage tabulate_environment(const Image& image);
@@ -26,14 +28,11 @@ EnvironmentImage tabulate_environment(const Image& image);
 struct AreaImage {
   std::vector<float> cdf;
   double area;
-  std::vector<Box> boxes;  ///< A few that hold the triangles
+  Box bounds;
 };
 
 /// Of the triangles that `part` lists.
 AreaImage tabulate_area(const std::vector<Vertex>& vertices, const std::vector<Triangle>& triangles,
                         const std::vector<uint32_t>& part);
-
-/// At most GlowBox::kMost boxes that between them hold all of these.
-std::vector<Box> enclose_in_few(std::vector<Box> boxes);
 
 }  // namespace shadekiln

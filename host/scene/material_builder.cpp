@@ -39,9 +39,10 @@ class MaterialBuilder {
                                                   : object.default_model)),
         arguments_(model_.default_arguments()) {}
 
-  SceneMaterial build(double scale) && {
+  SceneMaterial build(double scale, bool shadows) && {
     Material& material = result_.material;
     material.model = model_.index;
+    result_.model = &model_;
     material.world_direction_slot = kNoSlot;
     material.shown_slot =
         model_.info.emits_albedo ? model_.find_slot(kAlbedo.name).value_or(kNoSlot) : kNoSlot;
@@ -54,8 +55,9 @@ class MaterialBuilder {
       if (parameter.kind != ParameterKind::kTable) bind_texture(parameter, slot);
     }
     add_table();
-    material.slots[kOcclusionSlot] = constant_of(kOcclusion);
-    bind_texture(kOcclusion, kOcclusionSlot);
+    const bool occludes = !shadows || object_.material.find(kOcclusion.name) != nullptr;
+    material.slots[kOcclusionSlot] = occludes ? constant_of(kOcclusion) : Vec3d(1);
+    if (occludes) bind_texture(kOcclusion, kOcclusionSlot);
     material.slots[kEmissionSlot] = constant_of(kEmission);
     const auto next_binding = static_cast<int>(result_.bindings.size());
     material.emission_binding = bind_texture(kEmission, kEmissionSlot) ? next_binding : kNoSlot;
@@ -64,12 +66,14 @@ class MaterialBuilder {
     add_vertex_colors();
     describe_transport();
     // A file's own absorption is per unit of the file.
-    if (material.absorption_slot != kNoSlot && own_.find("absorption") != nullptr &&
+    const std::optional<int> absorption = model_.find_slot("absorption");
+    if (absorption && own_.find("absorption") != nullptr &&
         object_.material.find("absorption") == nullptr)
-      material.slots[material.absorption_slot] =
+      material.slots[*absorption] =
           glm::min(own_.find("absorption")->constant / scale, Range::kLargest);
     material.binding_count = static_cast<int>(result_.bindings.size());
     share_texture_reads(material, result_.bindings);
+    assign_planes();
     add_coverage();
     return std::move(result_);
   }
@@ -82,6 +86,25 @@ class MaterialBuilder {
 
   [[nodiscard]] Vec3d constant_of(const Parameter& parameter) const {
     return find(parameter) != nullptr ? find(parameter)->constant : Vec3d(parameter.fallback[0]);
+  }
+
+  void assign_planes() {
+    Material& material = result_.material;
+    int planes = 0;
+    for (int slot = 0; slot < kSlotCount; ++slot) {
+      const bool varies = slot == material.vertex_color_slot ||
+                          slot == material.world_direction_slot ||
+                          std::ranges::count(result_.bindings, slot, &TextureBinding::slot) > 0;
+      // The surface stage itself uses the others.
+      const bool is_kept = varies && (slot < kMaxParameters || slot == kOcclusionSlot);
+      const bool wide = is_kept && slot < kMaxParameters && is_wide(model_.parameters[slot].kind);
+      material.first_plane[slot] = static_cast<int16_t>(is_kept ? planes : kNoSlot);
+      material.wide_slots |= wide ? 1U << slot : 0;
+      planes += wide ? 3 : is_kept ? 1 : 0;
+    }
+    material.anisotropic = model_.info.anisotropic;
+    material.plane_count = planes + (material.anisotropic ? kTangentPlanes : 0) +
+                           (material.subsurface == Subsurface::kDiffusion ? kUvPlanes : 0);
   }
 
   void add_coverage() {
@@ -141,7 +164,6 @@ class MaterialBuilder {
     material.albedo_slot = model_.find_slot(kAlbedo.name).value_or(kNoSlot);
     material.roughness_slot = model_.find_slot("roughness").value_or(kNoSlot);
     material.metallic_slot = model_.find_slot("metallic").value_or(kNoSlot);
-    material.absorption_slot = model_.find_slot("absorption").value_or(kNoSlot);
     material.transmits = model_.info.transmits;
     material.dark_from_behind = model_.info.dark_from_behind;
     material.subsurface = model_.info.subsurface;
@@ -182,9 +204,9 @@ class MaterialBuilder {
 }  // namespace
 
 SceneMaterial build_material(const ObjectSpec& object, const MaterialSpec& own,
-                             const DeviceMesh& mesh, double scale, AssetCache& assets,
+                             const DeviceMesh& mesh, double scale, bool shadows, AssetCache& assets,
                              std::vector<std::shared_ptr<const void>>& images) {
-  return MaterialBuilder(object, own, mesh, assets, images).build(scale);
+  return MaterialBuilder(object, own, mesh, assets, images).build(scale, shadows);
 }
 
 std::shared_ptr<const Table> load_table(const ParameterValue& value, const ModelEntry& model,

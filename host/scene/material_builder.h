@@ -7,9 +7,10 @@ namespace shadekiln {
 
 /// Each parameter comes from the job if it gives one, else from the mesh's own material, else from
 /// the model's table. Adds the textures that it uses to `images`. `scale` is the world's units in
-/// one of the file's.
+/// one of the file's. With `shadows`, rays darken the creases, so the mesh's own occlusion is left
+/// out.
 SceneMaterial build_material(const ObjectSpec& object, const MaterialSpec& own,
-                             const DeviceMesh& mesh, double scale, AssetCache& assets,
+                             const DeviceMesh& mesh, double scale, bool shadows, AssetCache& assets,
                              std::vector<std::shared_ptr<const void>>& images);
 
 /// The table that a parameter's value asks for, or null.

@@ -27,11 +27,9 @@ std::pair<std::vector<Vertex>, std::vector<Triangle>> AssetCache::download(const
 }
 
 MeshBvh AssetCache::build_bvh(const MeshView& mesh, Storage& storage) {
-  const size_t count = mesh.triangle_count;
-  auto* nodes =
-      reinterpret_cast<BvhNode*>(storage.allocate(count * (sizeof(BvhNode) + sizeof(BvhTriangle))));
-  return BvhBuilder(device_, *queue_)
-      .build(mesh, reinterpret_cast<BvhTriangle*>(nodes + count), nodes);
+  return BvhBuilder(device_, *queue_).build(mesh, [&](size_t bytes) {
+    return storage.allocate(bytes);
+  });
 }
 
 MeshBvh AssetCache::build_bvh(const std::vector<Vertex>& vertices,
@@ -106,53 +104,54 @@ MeshView AssetCache::with_triangles(const DeviceMesh& mesh, const std::vector<ui
   return view;
 }
 
-std::vector<uint32_t> AssetCache::glowing_among(const DeviceMesh& mesh,
-                                                const std::vector<uint32_t>& triangles,
-                                                const TextureBinding& emission) {
+std::vector<uint32_t> AssetCache::emissive_among(const DeviceMesh& mesh,
+                                                 const std::vector<uint32_t>& triangles,
+                                                 const TextureBinding& emission) {
   Storage part(device_, *queue_);
-  const Buffer<uint8_t> scratch(device_, glow_scratch_bytes(emission.texture));
+  const Buffer<uint8_t> scratch(device_, emissive_search_bytes(emission.texture));
   const Buffer<uint8_t> flags(device_, triangles.size());
   finish_with(*queue_, [&] {
     queue_->clear(scratch.data(), scratch.bytes());
-    find_glow(queue_->executor(), with_triangles(mesh, triangles, part), emission, scratch.data(),
-              flags.data());
+    find_emissive_triangles(queue_->executor(), with_triangles(mesh, triangles, part), emission,
+                            scratch.data(), flags.data());
   });
-  const std::vector<uint8_t> glows = flags.download(*queue_);
-  std::vector<uint32_t> glowing;
+  const std::vector<uint8_t> emits = flags.download(*queue_);
+  std::vector<uint32_t> emissive;
   for (size_t i = 0; i < triangles.size(); ++i) {
-    if (glows[i] != 0) glowing.push_back(triangles[i]);
+    if (emits[i] != 0) emissive.push_back(triangles[i]);
   }
-  return glowing;
+  return emissive;
 }
 
-std::shared_ptr<const GlowingPart> AssetCache::glowing_part(const DeviceMesh& mesh,
-                                                            uint32_t material,
-                                                            const TextureBinding* own_emission,
-                                                            bool with_bvh) {
+std::shared_ptr<const EmissivePart> AssetCache::emissive_part(const DeviceMesh& mesh,
+                                                              uint32_t material,
+                                                              const TextureBinding* own_emission,
+                                                              bool with_bvh) {
   const std::string key =
       fmt::format("glow {} {} {} {}", mesh.serial, material, own_emission != nullptr, with_bvh);
-  return find_or_load<GlowingPart>(key, [&](Storage& storage) {
+  return find_or_load<EmissivePart>(key, [&](Storage& storage) {
     const MeshByMaterial& host = by_material(mesh);
     const std::vector<uint32_t>& own = host.triangles_of[material];
-    const std::vector<uint32_t> glowing =
-        own_emission != nullptr && !own.empty() ? glowing_among(mesh, own, *own_emission) : own;
-    const AreaImage image = tabulate_area(host.vertices, host.triangles, glowing);
+    const std::vector<uint32_t> emissive =
+        own_emission != nullptr && !own.empty() ? emissive_among(mesh, own, *own_emission) : own;
+    const AreaImage image = tabulate_area(host.vertices, host.triangles, emissive);
     MeshBvh tree{};
     if (with_bvh && image.area > 0) {
       Storage part(device_, *queue_);
-      finish_with(*queue_, [&] { tree = build_bvh(with_triangles(mesh, glowing, part), storage); });
+      finish_with(*queue_,
+                  [&] { tree = build_bvh(with_triangles(mesh, emissive, part), storage); });
     }
-    return GlowingPart{{storage.upload(glowing), storage.upload(image.cdf),
-                        static_cast<uint32_t>(image.cdf.size()), static_cast<float>(image.area)},
-                       image.boxes,
-                       tree};
+    return EmissivePart{{storage.upload(emissive), storage.upload(image.cdf),
+                         static_cast<uint32_t>(image.cdf.size()), static_cast<float>(image.area)},
+                        image.bounds,
+                        tree};
   });
 }
 
-BvhBuilder::Tree AssetCache::top_level(const std::vector<Box>& boxes) {
+std::vector<BvhNode> AssetCache::top_level(const std::vector<Box>& boxes) {
   // Over a few objects, the same code on the CPU is done before a GPU would have begun.
   constexpr size_t kLeastForDevice = 512;
-  if (boxes.size() == 1) return {{}, ~0};
+  if (boxes.size() == 1) return {};
   if (boxes.size() >= kLeastForDevice) return BvhBuilder(device_, *queue_).build(boxes);
   const std::unique_ptr<Device> cpu = open_cpu();
   return BvhBuilder(*cpu, *cpu->make_queue()).build(boxes);

@@ -24,6 +24,11 @@ glm::dmat4x3 stored_to_world(const ObjectSpec& spec, const MeshExtent& extent) {
   return {m[0] * scale, m[1] * scale, m[2] * scale, m * Vec4<double>(origin, 1)};
 }
 
+Hull hull_of(Shape shape) {
+  if (shape == Shape::kPlane || shape == Shape::kDisc) return Hull::kFlat;
+  return shape == Shape::kTorus || shape == Shape::kKnot ? Hull::kAny : Hull::kConvex;
+}
+
 SceneObject load_object(const ObjectSpec& spec, AssetCache& assets, Scene& scene) {
   SceneObject object{};
   object.mesh = assets.mesh(spec);
@@ -38,9 +43,11 @@ SceneObject load_object(const ObjectSpec& spec, AssetCache& assets, Scene& scene
   object.to_object = inverse(glm::dmat3(object.to_world));
   object.mirrored = determinant(glm::dmat3(object.to_world)) < 0;
   object.id = spec.id;
+  if (spec.shape) object.hull = hull_of(*spec.shape);
   for (const MaterialSpec& own : object.mesh->materials) {
     const SceneMaterial& built = object.materials.emplace_back(
-        build_material(spec, own, *object.mesh, object.file_scale(), assets, scene.resources));
+        build_material(spec, own, *object.mesh, object.file_scale(),
+                       scene.variant.scene.render.shadows, assets, scene.resources));
     object.single_sided = object.materials.front().material.single_sided;
     object.coverage_varies = object.coverage_varies ||
                              built.material.single_sided != object.single_sided ||
@@ -128,9 +135,11 @@ Scene load_scene(Variant variant, AssetCache& assets) {
   recenter(scene);
   add_lights(scene, assets);
   count_maps(scene);
-  scene.shading = std::max(scene.shading, choose_integrator(scene));
-  if (scene.shading > Shading::kDirect || scene.variant.scene.render.method == Method::kTrace ||
-      scene.has_interiors || scene.variant.wants(Output::kShadow))
+  scene.integrator = choose_integrator(scene);
+  scene.is_simple = scene.integrator >= Integrator::kWavefront && is_simple(scene);
+  if (scene.integrator >= Integrator::kWavefront ||
+      scene.variant.scene.render.method == Method::kTrace || scene.has_interiors ||
+      scene.variant.wants(Output::kShadow))
     add_bvh(scene, assets);
   add_fingerprints(scene, assets);
   return scene;

@@ -1,6 +1,8 @@
 // A variant with its assets on the device, ready for any number of cameras.
 #pragma once
 
+#include <algorithm>
+
 #include "host/job/job.h"
 #include "host/scene/asset_cache.h"
 #include "kernels/material/material.h"
@@ -11,6 +13,7 @@ namespace shadekiln {
 struct SceneMaterial {
   Material material;
   std::vector<TextureBinding> bindings;
+  const ModelEntry* model;
 };
 
 struct Placement {
@@ -24,6 +27,7 @@ struct Placement {
 struct SceneObject : Placement {
   std::shared_ptr<const DeviceMesh> mesh;
   uint32_t id = 0;
+  Hull hull = Hull::kAny;
   std::vector<SceneMaterial> materials;
   // Each of these is set only if its material or an output needs it.
   std::shared_ptr<const MeshBvh> solid;
@@ -48,7 +52,18 @@ struct SceneLight {
 };
 
 /// The kernels that can shade a scene, from the lightest.
-enum class Shading : uint8_t { kPlain, kDirect, kWaves, kPaths, kSubsurface, kScattering };
+enum class Integrator : uint8_t {
+  kPlain,       ///< No rays, one sample and no textures
+  kUnshadowed,  ///< No rays
+  kWavefront,
+  kAdaptive,  ///< The same, with the film of `estimator: fast`
+};
+
+/// The upper level of a BVH, on the host.
+struct InstanceTree {
+  std::vector<BvhInstance> instances{};
+  std::vector<BvhNode> nodes{};
+};
 
 struct Scene {
   Variant variant;
@@ -62,7 +77,8 @@ struct Scene {
   /// Of the swept and drawn files that it was made from, or passed over; by their names.
   Fingerprints inputs{};
 
-  Shading shading = Shading::kPlain;
+  Integrator integrator = Integrator::kPlain;
+  bool is_simple = false;               ///< As WaveNeeds means it
   std::vector<Camera> asset_cameras{};  ///< Only if the job asks for one
   bool has_cutouts = false;
   bool has_single_sided = false;
@@ -71,15 +87,22 @@ struct Scene {
   size_t map_bytes =
       0;  ///< At most, of its depth and irradiance maps under one placing of the lights
   bool maps_follow_camera = false;
+  bool lights_follow_camera = false;
   std::vector<Emitter> emitters{};
   std::vector<float> emitter_cdf{};
-  // These three are empty if there are bounces or other soft lights.
-  std::vector<GlowBox> glow_boxes{};
-  std::vector<BvhInstance> glow_instances{};
-  BvhBuilder::Tree glow_top_level{};
-  /// Empty if no ray is traced.
-  std::vector<BvhInstance> bvh_instances{};
-  BvhBuilder::Tree top_level{};
+  InstanceTree bvh{};          ///< Empty if no ray is traced
+  InstanceTree emitter_bvh{};  ///< Empty unless emitters are the one soft light
+
+  [[nodiscard]] bool has_soft_light() const {
+    return std::ranges::any_of(lights, &LightSpec::is_soft, &SceneLight::spec);
+  }
+
+  template <class Test>
+  [[nodiscard]] bool any_material(const Test& test) const {
+    return std::ranges::any_of(objects, [&](const SceneObject& object) {
+      return std::ranges::any_of(object.materials, test, &SceneMaterial::material);
+    });
+  }
 
   [[nodiscard]] Camera camera(uint64_t view) const {
     const Camera camera = variant.scene.cameras.at(view);

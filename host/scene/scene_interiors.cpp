@@ -1,6 +1,7 @@
 #include "host/scene/scene_interiors.h"
 
-#include "kernels/models/support/model_list.h"
+#include "kernels/models/texture_diffusion.h"
+#include "kernels/models/translucent.h"
 
 namespace shadekiln {
 
@@ -9,10 +10,6 @@ void add_interior(const ObjectSpec& spec, SceneObject& object, AssetCache& asset
   const Material& material = object.materials.front().material;
 
   const DeviceMesh& mesh = *object.mesh;
-  const bool scatters = material.subsurface == Subsurface::kSingleScatter ||
-                        material.subsurface == Subsurface::kRandomWalk;
-  if (material.subsurface != Subsurface::kNone)
-    scene.shading = std::max(scene.shading, scatters ? Shading::kScattering : Shading::kSubsurface);
 
   if (material.subsurface == Subsurface::kDiffusion) {
     const auto side =
@@ -44,8 +41,7 @@ void count_maps(Scene& scene) {
     if (object.depth_mesh)
       scene.map_bytes += sizeof(float) * square<size_t>(DepthMap::kSide) * lights.size();
   }
-  scene.maps_follow_camera =
-      scene.map_bytes > 0 && std::ranges::any_of(lights, &LightSpec::follows_camera);
+  scene.maps_follow_camera = scene.map_bytes > 0 && scene.lights_follow_camera;
 }
 
 }  // namespace shadekiln

@@ -2,6 +2,8 @@
 
 #include <glm/matrix.hpp>
 
+#include <numeric>
+
 #include "host/scene/light_tables.h"
 
 namespace shadekiln {
@@ -28,31 +30,24 @@ Box in_world(const Box& box, const glm::dmat4x3& to_world) {
   return {center - half, center + half};
 }
 
-/// `parts` has one for each of the scene's emitters.
-void enclose_emitters(Scene& scene, const std::vector<std::shared_ptr<const GlowingPart>>& parts,
-                      AssetCache& assets) {
-  std::vector<Box> boxes;
-  std::vector<Box> part_bounds;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    const SceneObject& object = scene.objects[scene.emitters[i].instance];
-    scene.glow_instances.push_back({object.to_object, object.to_world[3], parts[i]->bvh});
-    Box bounds = in_world(parts[i]->boxes.front(), object.to_world);
-    for (const Box& box : parts[i]->boxes)
-      bounds = bounds.joined(boxes.emplace_back(in_world(box, object.to_world)));
-    part_bounds.push_back(bounds);
-  }
-  for (const Box& box : enclose_in_few(std::move(boxes))) scene.glow_boxes.push_back({box});
-  scene.glow_top_level = assets.top_level(part_bounds);
+/// The light that stands for all emitters: their bounding sphere, and their mean intensity.
+LightSpec light_of_emitters(const std::vector<Box>& boxes, double power, const Vec3d& origin) {
+  const Box bounds =
+      std::accumulate(boxes.begin(), boxes.end(), boxes.front(), std::mem_fn(&Box::joined));
+  const Vec3d low = bounds.low;
+  const Vec3d high = bounds.high;
+  return {{.type = LightType::kSurfaces,
+           .place = (low + high) / 2.0 + origin,
+           .power = Vec3d(min<double>(power / 2, FLT_MAX)),
+           .size = distance(low, high) / 2}};
 }
 
 void add_emitters(Scene& scene, AssetCache& assets) {
   std::vector<double> powers;
   std::vector<Material*> materials;
-  std::vector<std::shared_ptr<const GlowingPart>> parts;
-  // With bounces or another soft light, a model's ray is traced whether or not it meets an emitter.
-  const bool culls_rays =
-      scene.variant.scene.render.bounces == 0 &&
-      std::ranges::none_of(scene.lights, &LightSpec::is_soft, &SceneLight::spec);
+  std::vector<Box> boxes;
+  // With another soft light, a path's last ray is traced whether or not it meets an emitter.
+  const bool culls_rays = !scene.has_soft_light();
   for (uint32_t instance = 0; instance < scene.objects.size(); ++instance) {
     SceneObject& object = scene.objects[instance];
     // A job's texture may be placed anew for every frame, so it is not worth searching.
@@ -61,13 +56,15 @@ void add_emitters(Scene& scene, AssetCache& assets) {
     for (uint32_t index = 0; index < object.materials.size(); ++index) {
       const double radiance = emission_of(object.materials[index]);
       if (!(radiance > 0)) continue;
-      const auto part = assets.glowing_part(
+      const auto part = assets.emissive_part(
           *object.mesh, index, is_own ? emission_texture(object.materials[index]) : nullptr,
           culls_rays);
       if (!(part->table.area > 0)) continue;
       scene.resources.push_back(part);
       scene.emitters.push_back({part->table, instance});
-      parts.push_back(part);
+      boxes.push_back(in_world(part->bounds, object.to_world));
+      if (culls_rays)
+        scene.emitter_bvh.instances.push_back({object.to_object, object.to_world[3], part->bvh});
       materials.push_back(&object.materials[index].material);
       powers.push_back(radiance * part->table.area *
                        square(std::cbrt(determinant(glm::dmat3(object.to_world)))));
@@ -78,9 +75,9 @@ void add_emitters(Scene& scene, AssetCache& assets) {
     materials[i]->emitter_density =
         max(static_cast<float>(powers[i] / total / scene.emitters[i].table.area), FLT_MIN);
   }
-  if (parts.empty()) return;
-  scene.lights.push_back({{{LightType::kSurfaces}}, {}});
-  if (culls_rays) enclose_emitters(scene, parts, assets);
+  if (boxes.empty()) return;
+  scene.lights.push_back({light_of_emitters(boxes, total, scene.origin), {}});
+  if (culls_rays) scene.emitter_bvh.nodes = assets.top_level(boxes);
 }
 
 }  // namespace
@@ -88,6 +85,7 @@ void add_emitters(Scene& scene, AssetCache& assets) {
 void add_lights(Scene& scene, AssetCache& assets) {
   for (const LightSpec& spec : scene.variant.scene.lights) {
     SceneLight& light = scene.lights.emplace_back(SceneLight{spec, {}});
+    scene.lights_follow_camera |= spec.follows_camera;
     if (!spec.map) continue;
     const auto map = assets.environment(*spec.map);
     scene.resources.push_back(map);
@@ -101,13 +99,13 @@ void add_bvh(Scene& scene, AssetCache& assets) {
   for (const SceneObject& object : scene.objects) {
     const auto bvh = assets.bvh(*object.mesh);
     scene.resources.push_back(bvh);
-    scene.bvh_instances.push_back({object.to_object, object.to_world[3], *bvh});
+    scene.bvh.instances.push_back({object.to_object, object.to_world[3], *bvh});
     const auto [low, high] = object.world_bounds();
     // The tracer's own transform is rounded in proportion to the mesh's origin too.
     const double margin = kBoxMargin * max_magnitude(object.to_world[3]);
     boxes.push_back({low - margin, high + margin});
   }
-  if (!boxes.empty()) scene.top_level = assets.top_level(boxes);
+  if (!boxes.empty()) scene.bvh.nodes = assets.top_level(boxes);
 }
 
 }  // namespace shadekiln

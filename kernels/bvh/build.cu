@@ -15,7 +15,7 @@ struct MakeTriangleLeaf {
   SK_HD void operator()(size_t i) const {
     const Triangle t = mesh.triangles[i];
     const BvhTriangle corners{mesh.vertices[t.a].position, mesh.vertices[t.b].position,
-                              mesh.vertices[t.c].position};
+                              mesh.vertices[t.c].position, t.material};
     const Box box =
         Box{corners.a, corners.a}.joined({corners.b, corners.b}).joined({corners.c, corners.c});
     triangles[i] = corners;
@@ -88,13 +88,26 @@ struct JoinPartner {
     if (mutual) {
       const Subtree other = load_fresh(round.subtrees + partner);
       const uint32_t node = round.first_node + round.absorbed[partner] - 1;
-      round.nodes[node] = {subtree.box, other.box, subtree.root, other.root};
+      round.nodes[node] = join(subtree, other);
       subtree = {subtree.box.joined(other.box), static_cast<NodeRef>(node),
                  max(subtree.height, other.height) + 1};
       // Trees of under four levels cannot matter, and skipping them spares most of the atomics.
       if (subtree.height >= 4) atomic_max(*round.tallest, subtree.height);
     }
     round.joined[i - round.absorbed[i]] = subtree;
+  }
+
+  /// Its costs are the table of Ylitie, Karras and Laine 2017, section 3.1.
+  [[nodiscard]] SK_HD BinaryNode join(const Subtree& first, const Subtree& second) const {
+    BinaryNode node{{first.box, second.box}, {first.root, second.root}, {}};
+    const auto shared_out = [&](int places) {
+      return PlaceSplit::best(round.nodes, node.children, places).cost;
+    };
+    node.costs[0] = first.box.joined(second.box).half_area() + shared_out(BvhNode::kWidth);
+    SK_UNROLL
+    for (int i = 1; i < BvhNode::kWidth - 1; ++i)
+      node.costs[i] = min(shared_out(i + 1), node.costs[0]);
+    return node;
   }
 };
 

@@ -1,6 +1,6 @@
-// The steps of building a BVH by parallel locally-ordered clustering (Meister and Bittner 2018):
-// sort the leaves along a Morton curve, then repeatedly join subtrees that are each other's best
-// neighbours.
+// The steps of building a binary BVH by parallel locally-ordered clustering (Meister and Bittner
+// 2018): sort the leaves along a Morton curve, then repeatedly join subtrees that are each other's
+// best neighbours. collapse.h then makes it wide.
 #pragma once
 
 #include "kernels/exec/executor.h"
@@ -8,6 +8,32 @@
 #include "kernels/scene/bvh_view.h"
 
 namespace shadekiln {
+
+struct alignas(16) BinaryNode {
+  Box boxes[2];
+  NodeRef children[2];
+  /// `costs[i]` is the least total area of wide nodes with which this subtree fits into i + 1
+  /// places.
+  float costs[BvhNode::kWidth - 1];
+};
+
+/// The best way to share `places` between a node's children, each of which gets at least one.
+struct PlaceSplit {
+  int first_places;
+  float cost;
+
+  SK_HD static PlaceSplit best(const BinaryNode* nodes, const NodeRef (&children)[2], int places) {
+    const auto cost_of = [&](NodeRef child, int count) {
+      return child < 0 ? 0 : nodes[child].costs[count - 1];
+    };
+    PlaceSplit best{1, HUGE_VALF};
+    for (int first = 1; first < places; ++first) {
+      const float cost = cost_of(children[0], first) + cost_of(children[1], places - first);
+      if (cost < best.cost) best = {first, cost};
+    }
+    return best;
+  }
+};
 
 struct alignas(16) Subtree {
   Box box;
@@ -33,7 +59,7 @@ struct JoinRound {
   uint32_t* partners;
   uint32_t* absorbed;  ///< 1 for a subtree that joins an earlier one; then the running sum of that.
   Subtree* joined;
-  BvhNode* nodes;
+  BinaryNode* nodes;
   uint32_t first_node;
   uint64_t* tallest;  ///< Raised to the greatest height so far.
 

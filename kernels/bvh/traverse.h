@@ -1,176 +1,191 @@
-// Finds what a ray hits in a scene.
+// One ray's way through a BVH, a step at a time, so that a kernel can keep its lanes in step.
 #pragma once
 
-#include "kernels/bvh/intersect.h"
-#include "kernels/exec/memory.h"
+#include "kernels/bvh/intersect_node.h"
+#include "kernels/geometry/intersect_triangle.h"
 
 namespace shadekiln {
 
-inline constexpr int kNoInstance = -1;
-
-struct RayQuery {
-  Ray ray;
-  float from = 0;  ///< Hits lie strictly between these.
-  float to = FLT_MAX;
-  bool any_hit = false;             ///< Stop at the first hit found, which need not be the nearest.
-  int only_instance = kNoInstance;  ///< If set, everything else is ignored.
-  int ignored_instance = kNoInstance;
-};
-
-struct RayHit {
-  float t;
-  int instance;
-  uint32_t triangle;  ///< In its mesh
-  bool front;
-
-  [[nodiscard]] SK_HD bool missed() const { return instance == kNoInstance; }
-};
-
-SK_HD inline Ray to_object_space(const BvhInstance& instance, const Ray& ray) {
-  return {instance.to_object * (ray.origin - instance.origin), instance.to_object * ray.direction};
-}
-
-/// As in the rasteriser, a front face wins a near tie, and then the lower triangle number.
-SK_HD inline bool is_nearer(const RayHit& a, const RayHit& b) {
-  const auto rank = [](const RayHit& hit) { return hit.front ? hit.t * (1 - 0x1p-18F) : hit.t; };
-  if (rank(a) != rank(b)) return rank(a) < rank(b);
-  return a.instance != b.instance ? a.instance < b.instance : a.triangle < b.triangle;
-}
-
-struct EveryHitCounts {
-  SK_HD bool operator()(const RayHit& /*hit*/) const { return true; }
+/// A triangle that a ray meets within its stretch.
+struct Candidate {
+  RayHit hit;
+  BvhTriangle triangle;
+  Ray object_ray;
 };
 
 /// The nodes still to visit, of both levels.
-class TraversalStack {
- public:
-  /// These look like leaves, so that they end a descent.
-  static constexpr NodeRef kDone = INT32_MIN;
-  static constexpr NodeRef kStoppedEarly = INT32_MIN + 1;
-  static constexpr NodeRef kLeaveInstance = INT32_MIN + 2;
-
-  TraversalStack() = default;
-  SK_HD explicit TraversalStack(NodeRef* storage) : top_(storage) { push(kDone); }
-
-  SK_HD void push(NodeRef node) { *top_++ = node; }
-  SK_HD NodeRef pop() { return *--top_; }
-
-  /// From an inner node to the next one to visit: its nearer child, if the ray meets either.
-  SK_HD NodeRef step(const BvhNode* nodes, NodeRef node, const BoxRay& ray, float from, float to) {
-    const BvhNode pair = load(nodes + node);
-    const float left = ray.entry(pair.left_box, from, to);
-    const float right = ray.entry(pair.right_box, from, to);
-    node = right < left ? pair.right : pair.left;
-    if (max(left, right) < HUGE_VALF) push(right < left ? pair.left : pair.right);
-    if (min(left, right) == HUGE_VALF) node = pop();
-    return node;
-  }
-
- private:
-  NodeRef* top_ = nullptr;
+struct TraversalStack {
+  NodeRef nodes[2 * (BvhNode::kWidth - 1) * kMaxBvhHeight + 4];
 };
 
-/// One ray's way through a scene, a step at a time.
+enum class ChildOrder : uint8_t {
+  kAny,          ///< For a ray that stops at any hit, or wants them all
+  kFrontToBack,  ///< For one that wants the nearest
+};
+
+template <ChildOrder Order>
 class Traversal {
  public:
-  using Storage = NodeRef[2 * kMaxBvhHeight + 2];
+  SK_HD explicit Traversal(TraversalStack& stack) : stack_(stack.nodes) { stack_[0] = kDone; }
 
-  Traversal() = default;
   /// The scene must have an instance.
-  SK_HD Traversal(const SceneBvh& scene, const RayQuery& query, Storage& storage)
-      : scene_(scene),
-        query_(query),
-        stack_(storage),
-        to_(query.to),
-        node_(query.only_instance == kNoInstance ? scene.root : ~query.only_instance) {
+  SK_HD void start(const SceneBvh* scene, const RayQuery& query,
+                   int ignored_instance = kNoInstance) {
+    scene_ = scene;
+    ignored_instance_ = ignored_instance;
+    begin(query);
+    node_ = scene->instance_count == 1 ? ~0 : 0;
     change_level();
   }
 
-  [[nodiscard]] SK_HD bool is_done() const { return node_ <= kStoppedEarly; }
-  [[nodiscard]] SK_HD bool is_at_inner_node() const { return node_ >= 0; }
-  [[nodiscard]] SK_HD const RayHit& nearest() const { return nearest_; }
+  /// Through one mesh, with the ray in its space.
+  SK_HD void start(const MeshBvh& mesh, const RayQuery& query) {
+    begin(query);
+    instance_ = 0;
+    ray_ = query.ray;
+    box_ray_ = BoxRay(ray_);
+    enter_mesh(mesh);
+  }
 
-  /// Whether an any-hit ray ended at its hit, with some of the scene unsearched.
-  [[nodiscard]] SK_HD bool stopped_early() const { return node_ == kStoppedEarly; }
-  /// After that, looks for another hit. If there is none, the last one stands.
-  SK_HD void go_on() { node_ = stack_.pop(); }
+  // Exactly one of these three holds.
+  [[nodiscard]] SK_HD bool is_at_node() const { return node_ >= 0; }
+  [[nodiscard]] SK_HD bool is_at_leaf() const { return node_ < 0 && node_ != kDone; }
+  [[nodiscard]] SK_HD bool is_done() const { return node_ == kDone; }
 
-  /// From an inner node.
-  SK_HD void descend() { node_ = stack_.step(nodes_, node_, prepared_, query_.from, to_); }
+  SK_HD void visit_node() {
+    const NodeEntries entries = intersect_node(nodes_, node_, box_ray_, from_, to_);
+    const BvhNode::Children children = load(&nodes_[node_].children);
+    // The nearest child comes next, and the others wait in any order.
+    int32_t nearest = INT32_MAX;
+    node_ = kNone;
+    const auto consider = [&](int i) {
+      const bool goes_next =
+          entries.met[i] &&
+          (Order == ChildOrder::kAny ? node_ == kNone : entries.bits[i] < nearest);
+      const NodeRef waits = goes_next ? node_ : children.at[i];
+      push_if(entries.met[i] && node_ != kNone, waits);
+      node_ = goes_next ? children.at[i] : node_;
+      nearest = goes_next ? entries.bits[i] : nearest;
+    };
+    consider(0);
+    consider(1);
+    consider(2);
+    consider(3);
+    if (node_ == kNone) node_ = pop();
+  }
 
-  /// From anywhere else: tests a triangle, or enters or leaves an instance.
-  template <class Counts = EveryHitCounts>
-  SK_HD void pass_leaf(const Counts& counts = {}) {
+  /// Enters or leaves an instance, or tests a triangle and calls `on_hit(candidate)`. That may call
+  /// `shorten` or `stop`.
+  template <class OnHit>
+  SK_HD void visit_leaf(const OnHit& on_hit) {
     if (instance_ != kNoInstance && node_ != kLeaveInstance) {
-      const TriangleHit found = intersect_triangle(ray_, prepared_, load(triangles_ + ~node_));
-      const RayHit hit{found.t, instance_, static_cast<uint32_t>(~node_), found.front};
-      if (hit.t > query_.from && hit.t < query_.to &&
-          (query_.any_hit || is_nearer(hit, nearest_)) && counts(hit)) {
-        nearest_ = hit;
-        node_ = kStoppedEarly;
-        if (query_.any_hit) return;
-        to_ = min(hit.t * (1 + 0x1p-17F), query_.to);
-      }
-      node_ = stack_.pop();
+      const auto index = static_cast<uint32_t>(~node_);
+      const BvhTriangle triangle = load(triangles_ + index);
+      const TriangleHit found =
+          intersect_triangle(ray_, box_ray_.inverse, triangle.a, triangle.b, triangle.c);
+      if (found.t > from_ && found.t < to_)
+        on_hit(Candidate{{found.t, instance_, index, found.front}, triangle, ray_});
+      node_ = pop();
       if (node_ != kLeaveInstance) return;
     }
-    if (node_ == kLeaveInstance) node_ = stack_.pop();
+    if (node_ == kLeaveInstance) node_ = pop();
     change_level();
   }
 
+  /// All the steps that are left.
+  template <class OnHit>
+  SK_HD void finish(const OnHit& on_hit) {
+    while (!is_done()) {
+      // Lanes wait for each other after this, and then test their triangles together (Aila and
+      // Laine 2009).
+      while (is_at_node()) visit_node();
+      if (!is_done()) visit_leaf(on_hit);
+    }
+  }
+
+  /// From now on, only hits before `t` count, or those that could tie with one there.
+  SK_HD void shorten(float t) { to_ = min(t * (1 + 0x1p-17F), to_); }
+  SK_HD void stop() { depth_ = 1; }
+
  private:
-  static constexpr NodeRef kDone = TraversalStack::kDone;
-  static constexpr NodeRef kStoppedEarly = TraversalStack::kStoppedEarly;
-  static constexpr NodeRef kLeaveInstance = TraversalStack::kLeaveInstance;
+  // These look like leaves, so that they end a descent.
+  static constexpr NodeRef kDone = INT32_MIN;
+  static constexpr NodeRef kLeaveInstance = INT32_MIN + 1;
+  static constexpr NodeRef kNone = INT32_MIN + 2;
+
+  SK_HD void push_if(bool condition, NodeRef node) {
+#ifdef __CUDA_ARCH__
+    if (condition) stack_[depth_++] = node;
+#else
+    stack_[depth_] = node;  // A branch here would be mispredicted half of the time.
+    depth_ += condition ? 1 : 0;
+#endif
+  }
+  SK_HD NodeRef pop() { return stack_[--depth_]; }
+
+  SK_HD void begin(const RayQuery& query) {
+    world_ray_ = query.ray;
+    from_ = query.from;
+    to_ = query.to;
+    depth_ = 1;
+  }
 
   /// At a node of the scene's tree, or into the instance that a leaf of it names.
   SK_HD void change_level() {
-    if (node_ < 0 && ~node_ == query_.ignored_instance) node_ = stack_.pop();
+    if (node_ < 0 && ~node_ == ignored_instance_) node_ = pop();
     if (node_ == kDone) return;
     if (node_ >= 0) {
       instance_ = kNoInstance;
-      nodes_ = scene_.nodes;
-      ray_ = query_.ray;
+      nodes_ = scene_->nodes;
+      ray_ = world_ray_;
     } else {
       instance_ = ~node_;
-      const BvhInstance entered = load(scene_.instances + instance_);
-      nodes_ = entered.mesh.nodes;
-      triangles_ = entered.mesh.triangles;
-      ray_ = to_object_space(entered, query_.ray);
-      stack_.push(kLeaveInstance);
-      node_ = entered.mesh.root;
+      const BvhInstance entered = load(scene_->instances + instance_);
+      ray_ = entered.to_object_space(world_ray_);
+      push_if(depth_ > 1, kLeaveInstance);
+      enter_mesh(entered.mesh);
     }
-    prepared_ = BoxRay(ray_);
+    box_ray_ = BoxRay(ray_);
   }
 
-  SceneBvh scene_{};
-  RayQuery query_{};
-  TraversalStack stack_;
-  float to_ = 0;
+  SK_HD void enter_mesh(const MeshBvh& mesh) {
+    static_assert(MeshBvh::kMostWithoutNodes == 2);
+    nodes_ = mesh.nodes;
+    triangles_ = mesh.triangles;
+    node_ = mesh.triangle_count > MeshBvh::kMostWithoutNodes ? 0 : ~0;
+    push_if(mesh.triangle_count == 2, ~1);
+  }
+
+  NodeRef* stack_;
+  int depth_ = 1;
   NodeRef node_ = kDone;
-  RayHit nearest_{FLT_MAX, kNoInstance, 0, false};
+  const SceneBvh* scene_ = nullptr;
+  Ray world_ray_{};
+  float from_ = 0;
+  float to_ = 0;
+  int ignored_instance_ = kNoInstance;
 
   // The level that is being traversed
   int instance_ = kNoInstance;
   const BvhNode* nodes_ = nullptr;
   const BvhTriangle* triangles_ = nullptr;
   Ray ray_{};
-  BoxRay prepared_{};
+  BoxRay box_ray_{};
 };
 
-/// The scene must have an instance.
-template <class Counts = EveryHitCounts>
-SK_HD inline RayHit trace_ray(const SceneBvh& scene, const RayQuery& query,
-                              const Counts& counts = {}) {
-  Traversal::Storage stack;
-  Traversal traversal(scene, query, stack);
-  while (!traversal.is_done()) {
-    // Lanes wait for each other after this, and then test their triangles together (Aila and Laine
-    // 2009).
-    while (traversal.is_at_inner_node()) traversal.descend();
-    if (!traversal.is_done()) traversal.pass_leaf(counts);
-  }
-  return traversal.nearest();
+/// The nearest of the hits for which `counts(candidate)` holds. `tree` is a scene's or a mesh's.
+template <class Tree, class Counts>
+SK_HD inline RayHit nearest_hit(const Tree& tree, const RayQuery& query, const Counts& counts) {
+  TraversalStack stack;
+  Traversal<ChildOrder::kFrontToBack> traversal(stack);
+  traversal.start(tree, query);
+  RayHit nearest;
+  traversal.finish([&](const Candidate& candidate) {
+    if (!is_nearer(candidate.hit, nearest) || !counts(candidate)) return;
+    nearest = candidate.hit;
+    traversal.shorten(nearest.t);
+  });
+  return nearest;
 }
 
 }  // namespace shadekiln

@@ -27,12 +27,17 @@ struct GgxWrittenAs {
       default: return ggx_distribution(p.alpha, h);
     }
   }
+
+  template <class T>
+  SK_HD static Vec3<T> eval(const Parameters<T>& p, Vec3<T> h, Vec3<T> /*unused*/) {
+    return Vec3<T>(distribution(p, h));
+  }
 };
 
 template <GgxForm Form>
 void run_form(const Executor& executor, const ModelCall& call) {
   with_scalar(call.precision, [&]<class T>(T /*scalar*/) {
-    stream_model<GgxWrittenAs<Form>, ModelFunction::kDistribution, T>(executor, call);
+    stream_model<GgxWrittenAs<Form>, true, T>(executor, call);
   });
 }
 

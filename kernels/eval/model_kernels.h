@@ -40,7 +40,8 @@ struct ModelCall {
 
 using ModelKernel = void (*)(const Executor&, const ModelCall&);
 
-/// For the model at a position in AllModels.
-ModelKernel model_kernel(int model);
+/// stream_model.h defines it.
+template <class Model>
+void run_model(const Executor& executor, const ModelCall& call);
 
 }  // namespace shadekiln

@@ -6,22 +6,25 @@
 
 namespace shadekiln {
 
-template <class Model, ModelFunction Function, class T>
-SK_HD inline Vec3<T> call_model(const ParametersOf<Model, T>& p, const Vec3<T>& first,
-                                const Vec3<T>& second) {
-  if constexpr (Function == ModelFunction::kEval) return Model::eval(p, first, second);
-  else if constexpr (Function == ModelFunction::kSample) return Model::sample(p, second, first);
-  else if constexpr (Function == ModelFunction::kPdf) return Vec3<T>(Model::pdf(p, first, second));
-  else return Vec3<T>(Model::distribution(p, first));
+template <class Model, class T>
+SK_HD inline Vec3<T> sample_or_density(ModelFunction function, const ParametersOf<Model, T>& p,
+                                       const Vec3<T>& first, const Vec3<T>& second) {
+  if constexpr (HasDistribution<Model>) {
+    if (function == ModelFunction::kDistribution) return Vec3<T>(Model::distribution(p, first));
+  }
+  return function == ModelFunction::kSample ? Model::sample(p, second, first)
+                                            : Vec3<T>(Model::pdf(p, first, second));
 }
 
-/// Each lane takes `Width` neighbouring scalars from every plane, several times over. What depends
+/// Each lane takes `kWidth` neighbouring scalars from every plane, several times over. What depends
 /// only on the parameters is then done once for them all, and a turn's loads overlap the last one's
-/// work.
-template <class Model, ModelFunction Function, class T, int Width>
+/// work. `eval` has a kernel of its own, and the other functions share one.
+template <class Model, bool IsEval, class T>
 struct StreamModel {
-  struct alignas(sizeof(T) * Width) Pack {
-    T values[Width];
+  static constexpr int kWidth = IsEval ? 8 / sizeof(T) : 1;
+
+  struct alignas(sizeof(T) * kWidth) Pack {
+    T values[kWidth];
   };
 
   struct Inputs {
@@ -33,6 +36,7 @@ struct StreamModel {
   static constexpr size_t kTurns = 8;
   static constexpr size_t kGroup = 256;  ///< Lanes whose packs lie side by side
 
+  ModelFunction function;
   ParametersOf<Model, T> parameters;
   const Pack* first;
   const Pack* second;
@@ -64,10 +68,12 @@ struct StreamModel {
   SK_HD void write(size_t index, const Pack* a, const Pack* b) const {
     Pack out[3];
     SK_UNROLL
-    for (int i = 0; i < Width; ++i) {
-      const Vec3<T> value = call_model<Model, Function, T>(
-          parameters, {a[0].values[i], a[1].values[i], a[2].values[i]},
-          {b[0].values[i], b[1].values[i], b[2].values[i]});
+    for (int i = 0; i < kWidth; ++i) {
+      const Vec3<T> x(a[0].values[i], a[1].values[i], a[2].values[i]);
+      const Vec3<T> y(b[0].values[i], b[1].values[i], b[2].values[i]);
+      Vec3<T> value;
+      if constexpr (IsEval) value = Model::eval(parameters, x, y);
+      else value = sample_or_density<Model>(function, parameters, x, y);
       out[0].values[i] = value.x;
       out[1].values[i] = value.y;
       out[2].values[i] = value.z;
@@ -76,14 +82,14 @@ struct StreamModel {
   }
 };
 
-template <class Model, ModelFunction Function, class T, int Width = 1>
+template <class Model, bool IsEval, class T>
 void stream_model(const Executor& executor, const ModelCall& call) {
-  using Kernel = StreamModel<Model, Function, T, Width>;
+  using Kernel = StreamModel<Model, IsEval, T>;
   using Pack = typename Kernel::Pack;
-  const size_t packs = call.result.stride / Width / (std::same_as<T, Half2> ? 2 : 1);
+  const size_t packs = call.result.stride / Kernel::kWidth / (std::same_as<T, Half2> ? 2 : 1);
   launch_each(
       executor, divide_rounding_up(packs, Kernel::kGroup * Kernel::kTurns) * Kernel::kGroup,
-      Kernel{read_parameters<Model, T>(call.arguments.slots, call.arguments.table),
+      Kernel{call.function, read_parameters<Model, T>(call.arguments.slots, call.arguments.table),
              static_cast<const Pack*>(call.first.data), static_cast<const Pack*>(call.second.data),
              static_cast<Pack*>(call.result.data), packs});
 }
@@ -91,19 +97,8 @@ void stream_model(const Executor& executor, const ModelCall& call) {
 template <class Model>
 void run_model(const Executor& executor, const ModelCall& call) {
   with_scalar(call.precision, [&]<class T>(T /*scalar*/) {
-    switch (call.function) {
-      case ModelFunction::kEval:
-        stream_model<Model, ModelFunction::kEval, Packed<T>, 8 / sizeof(Packed<T>)>(executor, call);
-        break;
-      case ModelFunction::kSample:
-        stream_model<Model, ModelFunction::kSample, T>(executor, call);
-        break;
-      case ModelFunction::kPdf: stream_model<Model, ModelFunction::kPdf, T>(executor, call); break;
-      case ModelFunction::kDistribution:
-        if constexpr (HasDistribution<Model>)
-          stream_model<Model, ModelFunction::kDistribution, T>(executor, call);
-        break;
-    }
+    if (call.function == ModelFunction::kEval) stream_model<Model, true, Packed<T>>(executor, call);
+    else stream_model<Model, false, T>(executor, call);
   });
 }
 

@@ -52,15 +52,33 @@ SK_HD inline void atomic_xor(uint32_t& target, uint32_t bits) {
 #endif
 }
 
-/// An increment where a warp's lanes share a few counters: one lane counts for each group.
-SK_HD inline uint32_t increment_in_groups(uint32_t* counters, uint32_t index) {
 #ifdef __CUDA_ARCH__
-  const uint32_t group = __match_any_sync(__activemask(), index);
+/// The lanes of a warp that give the same `key` must add the same `value` to the same `sum`. One of
+/// them adds for all.
+template <class Word, class Key>
+__device__ inline Word add_for_group(Word& sum, Word value, Key key) {
+  const uint32_t group = __match_any_sync(__activemask(), key);
   const int before = __popc(group & ((1U << threadIdx.x % 32) - 1));
-  const uint32_t first = before == 0 ? atomicAdd(counters + index, __popc(group)) : 0;
-  return __shfl_sync(group, first, __ffs(static_cast<int>(group)) - 1) + before;
+  const Word first = before == 0 ? atomic_add(sum, value * __popc(group)) : 0;
+  return __shfl_sync(group, first, __ffs(static_cast<int>(group)) - 1) + value * before;
+}
+#endif
+
+/// An increment where a warp's lanes share a few counters.
+SK_HD inline uint32_t increment_in_groups(uint32_t& counter) {
+#ifdef __CUDA_ARCH__
+  return add_for_group(counter, 1U, static_cast<uint32_t>(reinterpret_cast<uintptr_t>(&counter)));
 #else
-  return atomic_increment(counters[index]);
+  return atomic_increment(counter);
+#endif
+}
+
+/// An addition where a warp's lanes add a few distinct values to one sum.
+SK_HD inline uint64_t add_in_groups(uint64_t& sum, uint64_t value) {
+#ifdef __CUDA_ARCH__
+  return add_for_group(sum, value, static_cast<uint32_t>(value));
+#else
+  return atomic_add(sum, value);
 #endif
 }
 

@@ -12,6 +12,15 @@ namespace shadekiln {
 
 struct Abandoned : std::exception {};
 
+/// Blocks along each axis, or one block's position.
+struct Grid {
+  uint32_t x = 1;
+  uint32_t y = 1;
+  uint32_t z = 1;
+
+  [[nodiscard]] size_t blocks() const { return size_t{x} * y * z; }
+};
+
 /// How a kernel uses the GPU.
 struct KernelReport {
   int registers = 0;     ///< Per thread

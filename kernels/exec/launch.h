@@ -15,12 +15,7 @@
 
 namespace shadekiln {
 
-/// Blocks along each axis, or one block's position.
-struct Grid {
-  uint32_t x = 1;
-  uint32_t y = 1;
-  uint32_t z = 1;
-};
+inline constexpr int kWarpSize = 32;
 
 /// CUDA's limit on a grid's y and z.
 inline constexpr uint32_t kMaxGridRows = 65535;
@@ -66,12 +61,13 @@ SK_HD inline bool in_any_lane(bool condition) {
 #endif
 }
 
-/// Whether it holds in at least `least` lanes of this warp, in the same way.
-SK_HD inline bool in_many_lanes(bool condition, [[maybe_unused]] int least) {
+/// In how many lanes of this warp it holds, in the same way. On the CPU a lane counts as a whole
+/// warp.
+SK_HD inline int count_lanes(bool condition) {
 #ifdef __CUDA_ARCH__
-  return __popc(__ballot_sync(~0U, condition)) >= least;
+  return __popc(__ballot_sync(~0U, condition));
 #else
-  return condition;
+  return condition ? kWarpSize : 0;
 #endif
 }
 
@@ -100,52 +96,53 @@ __global__ void __launch_bounds__(Kernel::kLanes, blocks_per_multiprocessor<Kern
   }
 }
 
-template <class Kernel>
-KernelReport report_on() {
+/// Inline, since each program or library has its own CUDA runtime, which knows only its own
+/// kernels.
+[[gnu::noinline]] inline void launch_on_gpu(const Executor& executor, Grid grid, int lanes,
+                                            const void* function, const void* kernel,
+                                            const char* name) {
+  void* arguments[] = {const_cast<void*>(kernel)};
+  check_cuda(cudaLaunchKernel(function, dim3(grid.x, grid.y, grid.z), dim3(lanes), arguments, 0,
+                              executor.stream),
+             name, __FILE__, __LINE__);
+  if (executor.report == nullptr) return;
   cudaFuncAttributes attributes{};
   int device = 0;
   int blocks = 0;
   int threads = 0;
-  SK_CUDA(cudaFuncGetAttributes(&attributes, run_block<Kernel>));
-  SK_CUDA(
-      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, run_block<Kernel>, Kernel::kLanes, 0));
+  SK_CUDA(cudaFuncGetAttributes(&attributes, function));
+  SK_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, lanes, 0));
   SK_CUDA(cudaGetDevice(&device));
   SK_CUDA(cudaDeviceGetAttribute(&threads, cudaDevAttrMaxThreadsPerMultiProcessor, device));
-  return {attributes.numRegs, static_cast<double>(blocks * Kernel::kLanes) / threads};
+  *executor.report = {attributes.numRegs, static_cast<double>(blocks * lanes) / threads};
 }
 #endif
+
+template <class Kernel>
+void run_block_on_cpu(const void* kernel, Grid index, uint32_t lane_shuffle) {
+  const Block<Kernel::kLanes> block{index, lane_shuffle};
+  if constexpr (HasSharedMemory<Kernel>) {
+    typename Kernel::Shared shared;
+    std::memset(static_cast<void*>(&shared), 0xa5,
+                sizeof(shared));  // So that reading it early shows.
+    (*static_cast<const Kernel*>(kernel))(block, shared);
+  } else {
+    (*static_cast<const Kernel*>(kernel))(block);
+  }
+}
 
 /// Returns when the work is queued on the GPU, or finished on the CPU.
 template <class Kernel>
 void launch(const Executor& executor, Grid grid, const Kernel& kernel) {
-  const size_t blocks = size_t{grid.x} * grid.y * grid.z;
-  if (blocks == 0) return;
+  if (grid.blocks() == 0) return;
   if (executor.observer != nullptr) (*executor.observer)(__PRETTY_FUNCTION__);
 #ifdef __CUDACC__
-  if (executor.on_gpu) {
-    run_block<<<dim3(grid.x, grid.y, grid.z), Kernel::kLanes, 0, executor.stream>>>(kernel);
-    check_cuda(cudaGetLastError(), __PRETTY_FUNCTION__, __FILE__, __LINE__);
-    if (executor.report != nullptr) *executor.report = report_on<Kernel>();
-    return;
-  }
+  if (executor.on_gpu)
+    return launch_on_gpu(executor, grid, Kernel::kLanes,
+                         reinterpret_cast<const void*>(run_block<Kernel>), &kernel,
+                         __PRETTY_FUNCTION__);
 #endif
-  run_on_all_cores(blocks, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) {
-      if (executor.abandon != nullptr && *executor.abandon) throw Abandoned();
-      const Grid index{static_cast<uint32_t>(i % grid.x),
-                       static_cast<uint32_t>(i / grid.x % grid.y),
-                       static_cast<uint32_t>(i / grid.x / grid.y)};
-      const Block<Kernel::kLanes> block{index, executor.lane_shuffle};
-      if constexpr (HasSharedMemory<Kernel>) {
-        typename Kernel::Shared shared;
-        std::memset(static_cast<void*>(&shared), 0xa5,
-                    sizeof(shared));  // So that reading it early shows.
-        kernel(block, shared);
-      } else {
-        kernel(block);
-      }
-    }
-  });
+  launch_on_cpu(executor, grid, run_block_on_cpu<Kernel>, &kernel);
 }
 
 template <class Body>

@@ -18,6 +18,13 @@
 #define SK_NOINLINE __attribute__((noinline))
 #endif
 
+// Inlines all that a function calls, as nvcc does anyway. GCC would pass vectors through memory.
+#ifdef __CUDA_ARCH__
+#define SK_FLATTEN
+#else
+#define SK_FLATTEN __attribute__((flatten))
+#endif
+
 #ifdef __CUDA_ARCH__
 #define SK_UNROLL _Pragma("unroll")
 #define SK_NO_UNROLL _Pragma("unroll 1")
@@ -53,7 +60,19 @@ SK_HD inline uint32_t bit_count(uint32_t bits) {
 #ifdef __CUDA_ARCH__
   return __popc(bits);
 #else
-  return __builtin_popcount(bits);
+  // Baseline x86-64 has no instruction for this, and the builtin would be a call.
+  bits -= bits >> 1U & 0x55555555U;
+  bits = (bits & 0x33333333U) + (bits >> 2U & 0x33333333U);
+  return ((bits + (bits >> 4U)) & 0x0f0f0f0fU) * 0x01010101U >> 24U;
+#endif
+}
+
+/// The position of the lowest bit that is set. There must be one.
+SK_HD inline uint32_t lowest_bit(uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(static_cast<int>(bits)) - 1;
+#else
+  return __builtin_ctz(bits);
 #endif
 }
 

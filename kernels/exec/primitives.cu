@@ -5,35 +5,35 @@
 #include "kernels/exec/primitives.h"
 
 #ifdef __CUDACC__
-#include <thrust/execution_policy.h>
-#include <thrust/scan.h>
-#include <thrust/sort.h>
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
+
+#include "kernels/exec/cuda_check.h"
 #endif
 
 namespace shadekiln {
-
-#ifdef __CUDACC__
-namespace {
-
-/// Each of these algorithms makes one temporary allocation.
-struct ScratchAllocator {
-  using value_type = char;
-  const Scratch& scratch;
-
-  char* allocate(std::ptrdiff_t bytes) { return static_cast<char*>(scratch(bytes)); }
-  void deallocate(char* /*data*/, size_t /*bytes*/) {}
-};
-
-}  // namespace
-#endif
 
 void sort_by_key([[maybe_unused]] const Executor& executor, uint64_t* keys, uint32_t* values,
                  size_t count, [[maybe_unused]] const Scratch& scratch) {
 #ifdef __CUDACC__
   if (executor.on_gpu) {
-    ScratchAllocator allocator{scratch};
-    thrust::stable_sort_by_key(thrust::cuda::par_nosync(allocator).on(executor.stream), keys,
-                               keys + count, values);
+    // CUB sorts from one place to another. Its working memory comes last, and aligns itself.
+    const auto sort = [&](void* memory, size_t& bytes, const uint64_t* from_keys,
+                          const uint32_t* from_values) {
+      SK_CUDA(cub::DeviceRadixSort::SortPairs(memory, bytes, from_keys, keys, from_values, values,
+                                              static_cast<uint32_t>(count), 0, 64,
+                                              executor.stream));
+    };
+    size_t bytes = 0;
+    sort(nullptr, bytes, nullptr, nullptr);
+    auto* from_keys =
+        static_cast<uint64_t*>(scratch(count * (sizeof(*keys) + sizeof(*values)) + bytes));
+    auto* from_values = reinterpret_cast<uint32_t*>(from_keys + count);
+    SK_CUDA(cudaMemcpyAsync(from_keys, keys, count * sizeof(*keys), cudaMemcpyDefault,
+                            executor.stream));
+    SK_CUDA(cudaMemcpyAsync(from_values, values, count * sizeof(*values), cudaMemcpyDefault,
+                            executor.stream));
+    sort(from_values + count, bytes, from_keys, from_values);
     return;
   }
 #endif
@@ -48,9 +48,13 @@ void inclusive_sum([[maybe_unused]] const Executor& executor, uint32_t* values, 
                    [[maybe_unused]] const Scratch& scratch) {
 #ifdef __CUDACC__
   if (executor.on_gpu) {
-    ScratchAllocator allocator{scratch};
-    thrust::inclusive_scan(thrust::cuda::par_nosync(allocator).on(executor.stream), values,
-                           values + count, values);
+    size_t bytes = 0;
+    const auto scan = [&](void* memory) {
+      SK_CUDA(cub::DeviceScan::InclusiveSum(memory, bytes, values, static_cast<uint32_t>(count),
+                                            executor.stream));
+    };
+    scan(nullptr);
+    scan(scratch(bytes));
     return;
   }
 #endif

@@ -1,4 +1,4 @@
-// Sorts and scans: Thrust on the GPU, the standard library on the CPU.
+// Sorts and scans: CUB on the GPU, the standard library on the CPU.
 #pragma once
 
 #include <cstddef>

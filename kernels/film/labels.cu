@@ -1,7 +1,7 @@
-#include "kernels/exec/launch_pixels.h"
 #include "kernels/exec/memory.h"
 #include "kernels/film/labels.h"
-#include "kernels/material/surface.h"
+#include "kernels/raster/launch_pixels.h"
+#include "kernels/scene/intersection.h"
 
 namespace shadekiln {
 namespace {
@@ -26,9 +26,10 @@ struct LabelPixel {
     if (!needs_surface) return;
 
     SlotStorage storage;
-    const Surface surface = hit.missed() ? Surface{}
-                                         : visible_surface(frame, hit, hits.position(0, pixel),
-                                                           kSubpixels, storage, wanted_slots);
+    const Surface surface =
+        hit.missed() ? Surface{}
+                     : Intersection::from_camera(frame, hit, hits.position(0, pixel), kSubpixels)
+                           .textured(storage, wanted_slots);
     const auto parameter = [&](int slot) {
       return slot == kNoSlot ? Vec3f(0) : surface.slots[slot];
     };

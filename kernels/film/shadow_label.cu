@@ -20,13 +20,19 @@ struct ShadowPixel {
     float& result = shadow[batch.pixel_index(frame_index, pixel)];
     result = 0;
     if (hit.missed()) return;
-    const Frame frame = load(batch.frames + frame_index);
-    const ImageSample center{hits.position(0, pixel), kSubpixels};
-    SlotStorage storage;
-    const PathVertex vertex =
-        PathVertex::at_end_of(frame, camera_segment(frame, hit, center.position), &center, storage);
-    result = vertex.shadow(batch.frames + frame_index, pixel_key(frame, pixel), 0,
-                           frame.has_soft_light ? samples : 1, 1);
+    const Frame* frame = batch.frames + frame_index;
+    const PathVertex vertex = PathVertex::at_center(load(frame), hits, hit, pixel);
+    ShadowShare share;
+    // A label takes every light, however many there are, so that hard shadows have no noise.
+    for (uint32_t i = 0; i < (frame->has_soft_light ? samples : 1); ++i) {
+      Sampler sampler(pixel_key(*frame, pixel), i);
+      for (uint32_t light = 0; light < frame->light_count; ++light)
+        share.add(
+            frame, vertex,
+            sample_whole_light(frame, light, vertex.surface.position, vertex.surface.basis.normal,
+                               Sides::kFront, sampler.next_2d()));
+    }
+    result = share.value(1);
   }
 };
 

@@ -2,9 +2,7 @@
 // at any scale.
 #pragma once
 
-#include "kernels/bvh/scene_rays.h"
-#include "kernels/bvh/traverse.h"
-#include "kernels/material/surface.h"
+#include "kernels/geometry/triangle_point.h"
 
 namespace shadekiln {
 
@@ -19,17 +17,17 @@ SK_HD inline float rounding_along(const TrianglePoint& point, const Vec3f& norma
   return 0x1p-20F * dot(world, glm::abs(normal));
 }
 
-struct Departure {
-  Vec3f position;   ///< On the triangle's plane
-  Vec3f clearance;  ///< Along the face normal, on the viewer's side, and just longer than rounding
-  Vec3f lift;       ///< Up to the curved surface that the vertex normals describe
+struct RayOrigin {
+  Vec3f position;     ///< On the triangle's plane
+  float clearance;    ///< Just more than rounding could have moved that plane
+  Vec3f lift;         ///< Up to the curved surface that the vertex normals describe
   Vec3f face_normal;  ///< On the viewer's side
   int instance;
   bool front;
   bool is_camera_point = false;  ///< The first vertex of a path
 
   /// `ray` reached `point` at `t`, in the mesh's space; `travelled` is that distance in the world.
-  SK_HD static Departure from(const TrianglePoint& point, const Ray& ray, const RayHit& hit,
+  SK_HD static RayOrigin from(const TrianglePoint& point, const Ray& ray, const RayHit& hit,
                               const Vec3f& face_normal, float travelled) {
     const glm::mat3 to_world(point.instance.to_world);
     const Vec3f normal = unit(point.face_normal());
@@ -45,52 +43,37 @@ struct Departure {
       return n * positive(dot(corner.position - p, n));
     };
     return {to_world * p + point.instance.to_world[3],
-            face_normal * clearance,
+            clearance,
             to_world * point.blend(rise(point.a), rise(point.b), rise(point.c)),
             face_normal,
             hit.instance,
             hit.front};
   }
 
+  /// Just off the surface: on the viewer's side, and on the other.
+  [[nodiscard]] SK_HD Vec3f outside() const { return position + face_normal * clearance; }
+  [[nodiscard]] SK_HD Vec3f inside() const { return position - face_normal * clearance; }
+
   /// For light that is reflected. Only grazing rays are lifted, which leaves contact shadows where
   /// they are.
   [[nodiscard]] SK_HD Vec3f above(const Vec3f& direction) const {
-    return position + clearance + lift * saturate(2 - 4 * dot(direction, face_normal));
+    return outside() + lift * saturate(2 - 4 * dot(direction, face_normal));
   }
 
   [[nodiscard]] SK_HD Vec3f on_side_of(const Vec3f& direction) const {
-    return dot(direction, face_normal) > 0 ? position + clearance : position - clearance;
+    return dot(direction, face_normal) > 0 ? outside() : inside();
   }
 
-  /// For a model whose light wraps below the horizon: the ray counts from where it leaves the
-  /// object.
-  [[nodiscard]] SK_HD RayQuery through_object(const Frame* frame, const Vec3f& direction) const {
-    RayQuery query{{position - clearance, direction}};
-    query.only_instance = instance;
-    const RayHit exit = trace_opaque(frame, query);
-    query.only_instance = kNoInstance;
-    if (!exit.missed() && exit.front != front) query.from = exit.t * (1 + 0x1p-12F);
-    return query;
+  /// A shadow ray to a light with a position ends here: just short of it, since it may lie in a
+  /// wall.
+  static constexpr float kShortOfLight = 1 - 0x1p-13F;
+
+  /// From `start` to a light that is `distance` from the surface along the unit vector `direction`.
+  [[nodiscard]] SK_HD RayQuery shadow_ray(const Vec3f& start, const Vec3f& direction,
+                                          float distance) const {
+    if (distance == FLT_MAX) return {{start, direction}};
+    return {{start, direction * distance + (position - start)}, 0, kShortOfLight};
   }
 };
-
-/// The search for anything on `query`'s ray before a light that is `distance` from the surface
-/// along it.
-SK_HD inline RayQuery shadow_ray(const Departure& departure, RayQuery query, float distance) {
-  if (distance < FLT_MAX) {
-    // Aim at the light from the ray's own origin, and stop short: it may lie in a wall.
-    query.ray.direction += (departure.position - query.ray.origin) / distance;
-    query.to = distance * (1 - 0x1p-13F);
-  }
-  query.any_hit = true;
-
-  return query;
-}
-
-SK_HD inline bool is_blocked(const Frame* frame, const Departure& departure, const RayQuery& query,
-                             float distance) {
-  return !trace_in(frame, shadow_ray(departure, query, distance), departure.is_camera_point)
-              .missed();
-}
 
 }  // namespace shadekiln

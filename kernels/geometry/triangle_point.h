@@ -1,7 +1,8 @@
 #pragma once
 
 #include "kernels/exec/memory.h"
-#include "kernels/scene/batch_view.h"
+#include "kernels/geometry/instance.h"
+#include "kernels/geometry/ray.h"
 
 namespace shadekiln {
 
@@ -66,9 +67,6 @@ struct TrianglePoint {
   }
 
   [[nodiscard]] SK_HD Vec2f uv() const { return Vec2f(a.u, a.v) + uv_change(weights); }
-  [[nodiscard]] SK_HD const Material& material() const {
-    return instance.materials[triangle.material];
-  }
 };
 
 }  // namespace shadekiln

@@ -21,13 +21,13 @@ struct TracePixel {
     SK_NO_UNROLL
     for (int layer = 0; layer < hits.layer_count && source->instance_count > 0; ++layer) {
       const Frame frame = load(source);
-      const RayHit hit = trace_ray(
-          frame.bvh, {frame.rays.through(hits.position(layer, pixel), frame.orthographic)},
-          [&](const RayHit& found) {
-            if (!Cutouts) return true;
-            const CameraCoverage coverage(source, found.instance, found.triangle);
-            return !coverage.is_culled(found.front) && coverage.covers_sample(hits, layer, pixel);
-          });
+      const RayQuery query{frame.rays.through(hits.position(layer, pixel), frame.orthographic)};
+      const RayHit hit = nearest_hit(&source->bvh, query, [&](const Candidate& candidate) {
+        if (!Cutouts) return true;
+        const CameraCoverage coverage(source, candidate.hit.instance, candidate.hit.triangle);
+        return !coverage.is_culled(candidate.hit.front) &&
+               coverage.covers_sample(hits, layer, pixel);
+      });
       if (hit.missed()) continue;
       const uint32_t number = frame.instances[hit.instance].first_triangle + hit.triangle;
       hits.at(frame_index, layer, pixel) =

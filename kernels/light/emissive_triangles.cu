@@ -6,13 +6,13 @@
 namespace shadekiln {
 namespace {
 
-/// A texture in squares, each of which glows or not.
-struct GlowMap {
+/// A texture in squares, each of which emits or not.
+struct EmissionMask {
   static constexpr int kSide = 8;
   uint8_t* squares;
   Vec2i size;
 
-  static GlowMap of(const TextureView& texture, uint8_t* squares) {
+  static EmissionMask of(const TextureView& texture, uint8_t* squares) {
     return {squares, (texture.size + (kSide - 1)) / kSide};
   }
   [[nodiscard]] SK_HD uint8_t& at(int x, int y) const { return squares[y * size.x + x]; }
@@ -20,37 +20,38 @@ struct GlowMap {
 
 struct MarkSquares {
   TextureBinding emission;
-  GlowMap map;
+  EmissionMask map;
 
   SK_HD void operator()(size_t index) const {
     const Vec2i texel(index % emission.texture.size.x, index / emission.texture.size.x);
     if (max_component(emission.value_of(emission.texture.load(0, texel.x, texel.y))) > 0)
-      set_flag(map.at(texel.x / GlowMap::kSide, texel.y / GlowMap::kSide));
+      set_flag(map.at(texel.x / EmissionMask::kSide, texel.y / EmissionMask::kSide));
   }
 };
 
 struct MarkTriangles {
   MeshView mesh;
   TextureBinding emission;
-  GlowMap map;
+  EmissionMask map;
   uint8_t* flags;
 
   SK_HD void operator()(size_t index) const {
-    flags[index] = may_glow(mesh.triangles[index]) ? 1 : 0;
+    flags[index] = may_emit(mesh.triangles[index]) ? 1 : 0;
   }
 
   /// The first and last squares that coordinates from `low` to `high` read, along one axis.
   SK_HD static Vec2i squares_between(float low, float high, int texels, TextureEdge edge) {
     const float rounding = 0x1p-18F * max(max(abs(low), abs(high)), 1.0F);
-    if (floor(low - rounding) != floor(high + rounding)) return {0, (texels - 1) / GlowMap::kSide};
+    if (floor(low - rounding) != floor(high + rounding))
+      return {0, (texels - 1) / EmissionMask::kSide};
     const TexelPair a = TexelPair::around(low - rounding, texels, edge, false);
     const TexelPair b = TexelPair::around(high + rounding, texels, edge, false);
     return Vec2i(min(min(a.first, a.second), min(b.first, b.second)),
                  max(max(a.first, a.second), max(b.first, b.second))) /
-           GlowMap::kSide;
+           EmissionMask::kSide;
   }
 
-  [[nodiscard]] SK_HD bool may_glow(const Triangle& triangle) const {
+  [[nodiscard]] SK_HD bool may_emit(const Triangle& triangle) const {
     const auto in_image = [&](uint32_t index) {
       return emission.to_image *
              Vec3f(uv_of(mesh, emission.uv_set, mesh.vertices[index], index), 1);
@@ -66,25 +67,25 @@ struct MarkTriangles {
     // This bounds the time that any mesh takes.
     constexpr int kMostSquares = 4096;
     if ((across.y - across.x + 1) * (down.y - down.x + 1) > kMostSquares) return true;
-    uint8_t glows = 0;
+    uint8_t emits = 0;
     for (int y = down.x; y <= down.y; ++y) {
-      for (int x = across.x; x <= across.y; ++x) glows |= map.at(x, y);
+      for (int x = across.x; x <= across.y; ++x) emits |= map.at(x, y);
     }
-    return glows != 0;
+    return emits != 0;
   }
 };
 
 }  // namespace
 
-size_t glow_scratch_bytes(const TextureView& texture) {
-  const Vec2i size = GlowMap::of(texture, nullptr).size;
+size_t emissive_search_bytes(const TextureView& texture) {
+  const Vec2i size = EmissionMask::of(texture, nullptr).size;
   return static_cast<size_t>(size.x) * size.y;
 }
 
-void find_glow(const Executor& executor, const MeshView& mesh, const TextureBinding& emission,
-               uint8_t* scratch, uint8_t* flags) {
+void find_emissive_triangles(const Executor& executor, const MeshView& mesh,
+                             const TextureBinding& emission, uint8_t* scratch, uint8_t* flags) {
   const Vec2i size = emission.texture.size;
-  const GlowMap map = GlowMap::of(emission.texture, scratch);
+  const EmissionMask map = EmissionMask::of(emission.texture, scratch);
   launch_each(executor, static_cast<size_t>(size.x) * size.y, MarkSquares{emission, map});
   launch_each(executor, mesh.triangle_count, MarkTriangles{mesh, emission, map, flags});
 }

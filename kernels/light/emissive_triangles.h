@@ -7,12 +7,12 @@
 
 namespace shadekiln {
 
-/// The bytes of scratch memory that `find_glow` needs.
-size_t glow_scratch_bytes(const TextureView& texture);
+/// The bytes of scratch memory that `find_emissive_triangles` needs.
+size_t emissive_search_bytes(const TextureView& texture);
 
 /// Sets a flag for each of the mesh's triangles. It is 0 only where no point reads any light from
 /// the texture's finest level. `scratch` must be zero.
-void find_glow(const Executor& executor, const MeshView& mesh, const TextureBinding& emission,
-               uint8_t* scratch, uint8_t* flags);
+void find_emissive_triangles(const Executor& executor, const MeshView& mesh,
+                             const TextureBinding& emission, uint8_t* scratch, uint8_t* flags);
 
 }  // namespace shadekiln

@@ -1,36 +1,34 @@
 // Emissive triangles as a light. They shine from both sides.
 #pragma once
 
-#include "kernels/exec/memory.h"
 #include "kernels/geometry/ray_origin.h"
 #include "kernels/light/light_sampling.h"
-#include "kernels/raster/coverage.h"
+#include "kernels/material/opacity.h"
+#include "kernels/scene/batch_view.h"
 
 namespace shadekiln {
 
 /// What a point sends to a viewer who is `path` short of it.
-template <TextureCode Form>
-SK_HD inline Arrival from_surface(const TrianglePoint& point, const Vec3f& path) {
-  const Material& material = point.material();
-  const Rgbf radiance =
-      material.emission_binding == kNoSlot
-          ? material.slots[kEmissionSlot]
-          : read_texture<Form>(material.bindings[material.emission_binding], point);
+template <bool Textured = true>
+SK_HD inline LightSample from_emitter(const TrianglePoint& point, const Vec3f& path) {
   // Triangles are drawn by their area in the mesh's own space, which a transform stretches.
   const DirectionAndLength<float> way = direction_and_length(path);
   const glm::mat3 to_world = glm::mat3(point.instance.to_world) / way.length;
   const float seen_area =
       abs(dot(cross(to_world * point.edge_b(), to_world * point.edge_c()), way.direction));
   if (!(seen_area > 0)) return {};
-  const float pdf = material.emitter_density * length(point.face_normal()) / seen_area;
-  return {way.direction, way.length, radiance, clamp(pdf, FLT_MIN, FLT_MAX)};
+  const float pdf = material_at(point).emitter_density * length(point.face_normal()) / seen_area;
+  return {way.direction, way.length,
+          Textured ? emission_at(point) : material_at(point).slots[kEmissionSlot],
+          clamp(pdf, FLT_MIN, FLT_MAX)};
 }
 
-template <TextureCode Form>
-SK_HD SK_NOINLINE Arrival sample_emitters(const Frame* frame, Vec3f position, Vec2f u) {
-  const CdfDraw which = draw_from(frame->emitter_cdf, frame->emitter_count, u.x);
+/// Without `Textured`, every emitter must be opaque and shine evenly.
+template <bool Textured>
+SK_HD inline LightSample sample_emitters(const Frame* frame, Vec3f position, Vec2f u) {
+  const CdfSample which = sample_cdf(frame->emitter_cdf, frame->emitter_count, u.x);
   const Emitter emitter = frame->emitters[which.index];
-  const CdfDraw triangle = draw_from(emitter.table.cdf, emitter.table.count, which.remainder);
+  const CdfSample triangle = sample_cdf(emitter.table.cdf, emitter.table.count, which.remainder);
   TrianglePoint point = TrianglePoint::on(load(frame->instances + emitter.instance),
                                           emitter.table.triangles[triangle.index]);
   const float root = sqrt(u.y);
@@ -42,18 +40,16 @@ SK_HD SK_NOINLINE Arrival sample_emitters(const Frame* frame, Vec3f position, Ve
   const float height = dot(position - target, normal);
   const float clearance = rounding_along(point, normal);
   if (!(abs(height) > 2 * clearance)) return {};
-  Arrival arrival = from_surface<Form>(point, target - position);
-  arrival.distance *= 1 - clearance / abs(height);
-  if (!point.material().opaque) arrival.radiance *= coverage_at<Form>(point);
-  return arrival;
+  LightSample incident = from_emitter<Textured>(point, target - position);
+  incident.distance *= 1 - clearance / abs(height);
+  if (Textured && !material_at(point).opaque) incident.radiance *= opacity_at(point);
+  return incident;
 }
 
-/// For a ray that hit an emissive triangle.
-template <TextureCode Form>
-SK_HD SK_NOINLINE Arrival meet_emitter(const Frame* frame, Ray ray, RayHit hit) {
-  TrianglePoint point = TrianglePoint::on(load(frame->instances + hit.instance), hit.triangle);
-  point.locate(to_object_space(load(frame->bvh.instances + hit.instance), ray));
-  return from_surface<Form>(point, ray.direction * hit.t);
+/// Out of line, since it is long and few scenes need it.
+SK_FLATTEN SK_HD SK_NOINLINE inline LightSample sample_textured_emitters(const Frame* frame,
+                                                                         Vec3f position, Vec2f u) {
+  return sample_emitters<true>(frame, position, u);
 }
 
 }  // namespace shadekiln

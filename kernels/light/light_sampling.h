@@ -8,7 +8,7 @@
 namespace shadekiln {
 
 /// Light that arrives at a point from one direction, if nothing is in the way.
-struct Arrival {
+struct LightSample {
   Vec3f direction{0};
   float distance = FLT_MAX;
   Rgbf radiance{0};  ///< Irradiance, where the pdf is 0.
@@ -19,7 +19,7 @@ struct Arrival {
 
 /// A directional, point or spot light, as a disc of even radiance on the sky.
 struct LightCone {
-  Arrival center;
+  LightSample center;
   float sine_squared;  ///< Of its angular radius
 
   SK_HD static LightCone of(const Light& light, const Vec3f& position) {
@@ -41,7 +41,7 @@ struct LightCone {
   [[nodiscard]] SK_HD float versine() const { return sine_squared / (1 + sqrt(1 - sine_squared)); }
 
   /// `off_center` is 1 minus the cosine between the direction and the centre.
-  [[nodiscard]] SK_HD Arrival from(const Vec3f& direction, float off_center) const {
+  [[nodiscard]] SK_HD LightSample from(const Vec3f& direction, float off_center) const {
     const float to_sphere =
         1 - off_center - sqrt(positive(sine_squared - off_center * (2 - off_center)));
     return {direction, center.distance == FLT_MAX ? FLT_MAX : center.distance * to_sphere,
@@ -50,7 +50,7 @@ struct LightCone {
 };
 
 /// From a point of an area light that lies `path` away.
-SK_HD inline Arrival from_area(const Light& light, const Vec3f& path) {
+SK_HD inline LightSample from_area(const Light& light, const Vec3f& path) {
   const DirectionAndLength<float> way = direction_and_length(path);
   const float cosine = -dot(way.direction, light.axes[2]);
   if (!(cosine > 0)) return {};
@@ -60,8 +60,8 @@ SK_HD inline Arrival from_area(const Light& light, const Vec3f& path) {
 }
 
 /// Light that is the same everywhere is drawn by the cosine to `normal`.
-SK_HD inline Arrival from_environment(const Light& light, const Vec3f& direction,
-                                      const Vec3f& normal) {
+SK_HD inline LightSample from_environment(const Light& light, const Vec3f& direction,
+                                          const Vec3f& normal) {
   if (light.map.texels == nullptr)
     return {direction, FLT_MAX, light.power, positive(dot(direction, normal)) / kPiF};
   const MapSample found = look_up(light.map, direction * light.axes);
@@ -70,8 +70,8 @@ SK_HD inline Arrival from_environment(const Light& light, const Vec3f& direction
 
 /// For every type but kSurfaces. The dim parts of an environment map are never drawn, so this goes
 /// with meet_light.
-SK_HD inline Arrival sample_light(const Light& light, const Vec3f& position, const Vec3f& normal,
-                                  const Vec2f& u) {
+SK_HD inline LightSample sample_light(const Light& light, const Vec3f& position,
+                                      const Vec3f& normal, const Vec2f& u) {
   if (light.type == LightType::kArea)
     return from_area(light, light.place - position + light.axes * Vec3f(u * 2.0F - 1.0F, 0));
   if (light.type == LightType::kEnvironment) {
@@ -95,31 +95,31 @@ enum class Sides : uint8_t { kFront, kBoth };
 
 /// Draws from an environment in a way that needs no other samples beside it: by the cosine, and
 /// half of the time by its map.
-SK_HD inline Arrival sample_whole_environment(const Light& light, const Vec3f& normal, Sides sides,
-                                              Vec2f u) {
+SK_HD inline LightSample sample_whole_environment(const Light& light, const Vec3f& normal,
+                                                  Sides sides, Vec2f u) {
   const auto toss = [&] {
     const bool heads = u.x < 0.5F;
     u.x = 2 * u.x - (heads ? 0.0F : 1.0F);
     return heads;
   };
   const bool has_map = light.map.texels != nullptr;
-  Arrival arrival;
+  LightSample incident;
   if (has_map && toss()) {
-    arrival = sample_light(light, Vec3f(0), normal, u);
+    incident = sample_light(light, Vec3f(0), normal, u);
   } else {
     const Basis<float> basis =
         Basis<float>::about(sides == Sides::kBoth && toss() ? -normal : normal);
-    arrival = from_environment(light, basis.to_world(sample_cosine(u)), normal);
+    incident = from_environment(light, basis.to_world(sample_cosine(u)), normal);
   }
-  const float cosine = dot(arrival.direction, normal);
+  const float cosine = dot(incident.direction, normal);
   const float by_cosine = (sides == Sides::kBoth ? abs(cosine) / 2 : positive(cosine)) / kPiF;
-  arrival.pdf = has_map ? (arrival.pdf + by_cosine) / 2 : by_cosine;
-  return arrival.pdf > 0 ? arrival : Arrival{};
+  incident.pdf = has_map ? (incident.pdf + by_cosine) / 2 : by_cosine;
+  return incident.pdf > 0 ? incident : LightSample{};
 }
 
 /// The radiance along a unit direction, with the pdf that sample_light has there.
-SK_HD inline Arrival meet_light(const Light& light, const Vec3f& position, const Vec3f& normal,
-                                const Vec3f& direction) {
+SK_HD inline LightSample meet_light(const Light& light, const Vec3f& position, const Vec3f& normal,
+                                    const Vec3f& direction) {
   if (light.type == LightType::kSurfaces) return {};
   if (light.type == LightType::kEnvironment) return from_environment(light, direction, normal);
   if (light.type == LightType::kArea) {
@@ -130,12 +130,12 @@ SK_HD inline Arrival meet_light(const Light& light, const Vec3f& position, const
     };
     return dot(path, direction) > 0 && within(light.axes[0]) && within(light.axes[1])
                ? from_area(light, path)
-               : Arrival{};
+               : LightSample{};
   }
   const LightCone cone = LightCone::of(light, position);
   const Vec3f chord = direction - cone.center.direction;
   const float off_center = 0.5F * dot(chord, chord);
-  return cone.is_a_point() || off_center > cone.versine() ? Arrival{}
+  return cone.is_a_point() || off_center > cone.versine() ? LightSample{}
                                                           : cone.from(direction, off_center);
 }
 

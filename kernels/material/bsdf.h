@@ -1,78 +1,99 @@
-// A material as the path tracer uses it: evaluated and sampled, whichever model it names.
+// A material at one point and for one viewer, prepared once for all the directions that are asked
+// of it.
 #pragma once
 
 #include "kernels/material/material.h"
-#include "kernels/models/support/model_list.h"
 
 namespace shadekiln {
 
-/// A material at one point, for one viewer. Directions are in the local frame.
-struct Bsdf {
-  const Material* material;
-  const Slot<float>* slots;
-  Vec3f view;
-};
-
-struct Response {
-  Rgbf value;
+struct BsdfEval {
+  Rgbf value;  ///< With the cosine
   float pdf;
 };
 
-struct Scattered {
-  Vec3f direction;
-  bool is_delta = false;  ///< The surface is perfectly smooth, and has no eval and no pdf.
-  Rgbf delta_weight{0};
+struct BsdfSample {
+  Vec3f direction{0};
+  Rgbf weight{0};         ///< Value over pdf: for light that comes straight from a light
+  Rgbf bounce_weight{0};  ///< For other light. It differs for a model that gains energy.
+  float pdf = 0;          ///< 0 if the lobe is perfectly smooth
 };
 
-/// A model that would gain energy bounces as Lambert, so half of its samples are Lambert's.
-inline constexpr float kLambertShare = 0.5F;
+template <class Model>
+inline constexpr int kAlbedoSlot = slot_of<Model>("albedo");
 
-template <class T>
-SK_HD SK_NOINLINE Rgbf evaluate_in(Bsdf bsdf, Vec3f l) {
-  Rgbf value(0);
-  AllModels::visit(bsdf.material->model, [&]<class Model>(Model /*model*/) {
-    value = Rgbf(Model::eval(read_parameters<Model, T>(bsdf.slots, bsdf.material->table),
-                             Vec3<T>(l), Vec3<T>(bsdf.view)));
-  });
-  return value;
+/// A model's eval at a precision that is known only at run time.
+template <class Model>
+SK_HD SK_NOINLINE Rgbf eval_at(Precision precision, const Material& material,
+                               const Slot<float>* slots, Vec3f l, Vec3f view) {
+  const auto eval = [&]<class T>(T /*scalar*/) {
+    return Rgbf(
+        Model::eval(read_parameters<Model, T>(slots, material.table), Vec3<T>(l), Vec3<T>(view)));
+  };
+  return precision == Precision::kF64   ? eval(double{})
+         : precision == Precision::kF16 ? eval(Half{})
+                                        : eval(float{});
 }
 
-/// In f32.
-SK_HD SK_NOINLINE inline Response respond(Bsdf bsdf, Vec3f l) {
-  Response response{Rgbf(0), 0};
-  AllModels::visit(bsdf.material->model, [&]<class Model>(Model /*model*/) {
-    const auto p = read_parameters<Model, float>(bsdf.slots, bsdf.material->table);
-    response = {Model::eval(p, l, bsdf.view), Model::pdf(p, l, bsdf.view)};
-  });
-  if (bsdf.material->bounces_as_lambert)
-    response.pdf = mix_pdfs(kLambertShare, cosine_pdf(l), response.pdf);
-  return response;
-}
+/// Wraps a model's eval, sample and pdf. Directions are in the local frame, and always drawn in
+/// f32. Values in the other two precisions, which few jobs ask for, share one slower form.
+template <class Model, bool InF32>
+class Bsdf {
+ public:
+  /// `slots` holds the material's values at the point, and must outlive this.
+  SK_HD Bsdf(const Material& material, const Slot<float>* slots, const Vec3f& view,
+             Precision precision)
+      : material_(material),
+        slots_(InF32 ? nullptr : slots),
+        parameters_(read_parameters<Model, float>(slots, material.table)),
+        view_(view),
+        albedo_(kAlbedoSlot<Model> < 0 ? Rgbf(kDefaultAlbedo) : slots[max(kAlbedoSlot<Model>, 0)]),
+        bounces_as_lambert_(!kBouncesAsItself && material.bounces_as_lambert),
+        precision_(precision) {}
 
-/// The value is computed at `precision`; directions are always drawn in f32.
-SK_HD inline Response respond(const Bsdf& bsdf, const Vec3f& l, Precision precision) {
-  Response response = respond(bsdf, l);
-  if (precision == Precision::kF64) response.value = evaluate_in<double>(bsdf, l);
-  if (precision == Precision::kF16) response.value = evaluate_in<Half>(bsdf, l);
-  return response;
-}
-
-SK_HD SK_NOINLINE inline Scattered scatter(Bsdf bsdf, Vec3f u) {
-  if (bsdf.material->bounces_as_lambert) {
-    if (u.z < kLambertShare) return {sample_cosine(Vec2f(u))};
-    u.z = (u.z - kLambertShare) / (1 - kLambertShare);
+  [[nodiscard]] SK_HD Rgbf eval(const Vec3f& l) const {
+    if constexpr (InF32) return Model::eval(parameters_, l, view_);
+    else return eval_at<Model>(precision_, material_, slots_, l, view_);
   }
-  Scattered result{Vec3f(0)};
-  AllModels::visit(bsdf.material->model, [&]<class Model>(Model /*model*/) {
-    const auto p = read_parameters<Model, float>(bsdf.slots, bsdf.material->table);
-    result.direction = Model::sample(p, bsdf.view, u);
+
+  [[nodiscard]] SK_HD BsdfEval eval_pdf(const Vec3f& l) const {
+    const float pdf = Model::pdf(parameters_, l, view_);
+    return {eval(l), bounces_as_lambert_ ? mix_pdfs(kLambertShare, cosine_pdf(l), pdf) : pdf};
+  }
+
+  /// Its weights are 0 if it found no direction.
+  [[nodiscard]] SK_HD BsdfSample sample(Vec3f u) const {
+    const bool by_cosine = bounces_as_lambert_ && u.z < kLambertShare;
+    if (bounces_as_lambert_) u.z = (u.z - kLambertShare) / (1 - kLambertShare);
+    const Vec3f l = by_cosine ? sample_cosine(Vec2f(u)) : Model::sample(parameters_, view_, u);
     if constexpr (HasDeltaLobes<Model>) {
-      result.is_delta = Model::is_delta(p);
-      if (result.is_delta)
-        result.delta_weight = Model::delta_weight(p, result.direction, bsdf.view);
+      if (!by_cosine && Model::is_delta(parameters_)) {
+        const Rgbf weight = Model::delta_weight(parameters_, l, view_);
+        return {l, weight, weight, 0};
+      }
     }
-  });
-  return result;
-}
+    const BsdfEval found = eval_pdf(l);
+    if (!(found.pdf > 0)) return {};
+    const float inverse_pdf = 1 / found.pdf;
+    const Rgbf weight = found.value * inverse_pdf;
+    return {l, weight, bounces_as_lambert_ ? albedo_ * (cosine_pdf(l) * inverse_pdf) : weight,
+            found.pdf};
+  }
+
+ private:
+  static constexpr bool kBouncesAsItself =
+      Model::kInfo.gain_is_small ||
+      (Model::kInfo.laws.conserves_energy &&
+       !requires(ParametersOf<Model, double> p) { Model::within_energy_bound(p); });
+  /// A model that would gain energy bounces as Lambert, so half of its samples are Lambert's.
+  static constexpr float kLambertShare = 0.5F;
+
+  const Material& material_;
+  const Slot<float>* slots_;  ///< Null in f32: a pointer to them would keep them out of registers.
+  ParametersOf<Model, float> parameters_;
+  Vec3f view_;
+  Rgbf albedo_;
+  bool bounces_as_lambert_;
+  Precision precision_;
+};
 
 }  // namespace shadekiln

@@ -1,6 +1,7 @@
 // A model with values, and perhaps textures, for its parameters.
 #pragma once
 
+#include "kernels/geometry/triangle_point.h"
 #include "kernels/models/support/model.h"
 #include "kernels/texture/texture_view.h"
 
@@ -12,6 +13,10 @@ inline constexpr int kNormalMapSlot = kMaxParameters + 1;
 inline constexpr int kOcclusionSlot = kMaxParameters + 2;
 inline constexpr int kOpacitySlot = kMaxParameters + 3;
 inline constexpr int kSlotCount = kMaxParameters + 4;
+
+// In a wave, a material's tangent or its UVs may follow the planes of its slots.
+inline constexpr int kTangentPlanes = 4;
+inline constexpr int kUvPlanes = 2;
 
 inline constexpr int kNoSlot = -1;
 inline constexpr int kAllChannels = -1;
@@ -32,12 +37,9 @@ struct alignas(16) TextureBinding {
   int place_in_set;        ///< Of its texture in its material's set, or kNoSlot
 
   [[nodiscard]] SK_HD Slot<float> value_of(const Vec4f& texel) const {
-    const float one = channel == 0   ? texel.x
-                      : channel == 1 ? texel.y
-                      : channel == 2 ? texel.z
-                                     : texel.w;
-    return glm::clamp((channel == kAllChannels ? Vec3f(texel) : Vec3f(one)) * gain + bias, low,
-                      high);
+    return glm::clamp(
+        (channel == kAllChannels ? Vec3f(texel) : Vec3f(channel_of(texel, channel))) * gain + bias,
+        low, high);
   }
 };
 
@@ -58,7 +60,6 @@ struct Material {
   int albedo_slot;           ///< Or kNoSlot
   int roughness_slot;        ///< Or kNoSlot
   int metallic_slot;         ///< Or kNoSlot
-  int absorption_slot;       ///< Or kNoSlot
   /// The density with which its points are drawn as a light, per unit of area in its mesh's own
   /// space.
   float emitter_density;
@@ -71,11 +72,25 @@ struct Material {
   bool single_sided;  ///< The camera does not see its back.
   bool opaque;
   Subsurface subsurface;
+  /// For a slot that varies, the first of the planes in which a wave keeps it; else kNoSlot.
+  int16_t first_plane[kSlotCount];
+  uint8_t plane_count;
+  uint16_t wide_slots;    ///< A bit for each slot that takes three planes, not one
+  uint8_t shading_queue;  ///< Its model's position among those of its batch
+  bool anisotropic;
+
+  [[nodiscard]] bool needs_interior_stage() const {
+    return catches_shadows || subsurface != Subsurface::kNone;
+  }
 
   /// Whether its slots differ from point to point.
   [[nodiscard]] SK_HD bool varies() const {
     return binding_count > 0 || vertex_color_slot != kNoSlot || world_direction_slot != kNoSlot;
   }
 };
+
+SK_HD inline const Material& material_at(const TrianglePoint& point) {
+  return point.instance.materials[point.triangle.material];
+}
 
 }  // namespace shadekiln

@@ -1,12 +1,8 @@
 // From a hit to the point that is shaded: its geometry, and its material's values there.
 #pragma once
 
-#include "kernels/exec/memory.h"
-#include "kernels/geometry/triangle_point.h"
 #include "kernels/material/texture_binding.h"
 #include "kernels/math/basis.h"
-#include "kernels/scene/hit_buffer.h"
-#include "kernels/texture/filter.h"
 
 namespace shadekiln {
 
@@ -59,48 +55,65 @@ SK_HD inline Basis<float> tilt_basis(const Basis<float>& basis, const Vec3f& loc
 using SlotSet = uint32_t;
 inline constexpr SlotSet kEverySlot = ~0U;
 
-/// Slots that are not `wanted` keep their constants.
-template <TextureCode Form>
+/// An index that is known only at run time would take the colours out of registers.
+SK_HD inline Rgbf color_at(const SetColors& colors, int place) {
+  return place == 0 ? colors[0] : place == 1 ? colors[1] : place == 2 ? colors[2] : colors[3];
+}
+
+/// Calls `keep(slot, value)` for each of the `wanted` slots that varies, and tilts the surface by
+/// its normal map.
+template <TextureFilter Filter, class Keep>
 SK_HD inline void apply_textures(const TrianglePoint& point, const SampleSpread& spread,
-                                 Surface& surface, SlotStorage& storage,
-                                 SlotSet wanted = kEverySlot) {
+                                 Surface& surface, SlotSet wanted, const Keep& keep) {
   const Material& material = *surface.material;
-  Slot<float>* slots = storage.slots;
-  for (int i = 0; i < kSlotCount; ++i) slots[i] = material.slots[i];
-  const bool reads_set = Form == TextureCode::kSpecialized && material.set.count > 0;
-  const SetColors colors = reads_set ? read_set(material, point, spread) : SetColors(0);
+  const int colored = material.vertex_color_slot;
+  const int turned = material.world_direction_slot;
+  // These two slots wait for something that comes after their textures.
+  Rgbf color = material.slots[max(colored, 0)];
+  Vec3f direction = material.slots[max(turned, 0)];
+
+  // A set pays only if most of it is wanted, and the normal map alone is not.
+  const bool reads_set = material.set.count > 0 && bit_count(wanted) > 1;
+  const SetColors colors = reads_set ? read_set<Filter>(material, point, spread) : SetColors(0);
   Vec4f texel(0);
   bool holds_last_texel = false;
+  SK_NO_UNROLL
   for (int i = 0; i < material.binding_count; ++i) {
     const TextureBinding binding = load(material.bindings + i);
     const bool can_reuse = holds_last_texel && binding.reads_as_the_last;
     holds_last_texel = false;
     if ((wanted >> binding.slot & 1U) == 0) continue;
-    if (reads_set && binding.place_in_set != kNoSlot) {
-      texel = Vec4f(colors[binding.place_in_set], 0);
+    if (const int place = binding.place_in_set; reads_set && place != kNoSlot) {
+      texel = Vec4f(color_at(colors, place), 0);
     } else {
-      if (!can_reuse) texel = read_texel(material.bindings + i, point, spread);
+      if (!can_reuse) texel = read_texel<Filter>(material.bindings + i, point, spread);
       holds_last_texel = true;
     }
-    slots[binding.slot] = binding.value_of(texel);
+    const Slot<float> value = binding.value_of(texel);
+    if (binding.slot == kNormalMapSlot) surface.basis = tilt_basis(surface.basis, value);
+    else if (binding.slot == colored) color = value;
+    else if (binding.slot == turned) direction = value;
+    else keep(binding.slot, value);
   }
-  if (material.vertex_color_slot != kNoSlot) {
-    slots[material.vertex_color_slot] *=
-        glm::clamp(Rgbf(point.blend(point.instance.mesh.colors)), 0.0F, 1.0F);
-  }
-  if (material.has_normal_map) surface.basis = tilt_basis(surface.basis, slots[kNormalMapSlot]);
-  if (material.world_direction_slot != kNoSlot) {
-    Slot<float>& direction = slots[material.world_direction_slot];
-    direction = surface.basis.to_local(direction);
-  }
-  surface.slots = slots;
+  if (colored != kNoSlot)
+    keep(colored, color * glm::clamp(Rgbf(point.blend(point.instance.mesh.colors)), 0.0F, 1.0F));
+  if (turned != kNoSlot) keep(turned, surface.basis.to_local(direction));
+}
+
+/// The viewer's direction in a local frame. A normal map can tilt a facet away from the viewer, who
+/// would find metal black there, so such a facet is seen from as far in front of it.
+SK_HD inline Vec3f local_view(const Material& material, const Basis<float>& basis,
+                              const Vec3f& to_viewer) {
+  const Vec3f view = basis.to_local(to_viewer);
+  return material.has_normal_map ? Vec3f(view.x, view.y, max(abs(view.z), 1e-4F)) : view;
 }
 
 /// All of a Surface but its textures.
+template <bool Tangents = true>
 SK_HD inline Surface untextured_surface(const TrianglePoint& point, const Vec3f& position,
                                         const Vec3f& to_viewer) {
   const Instance& instance = point.instance;
-  const Material& material = point.material();
+  const Material& material = material_at(point);
   Vec3f face_normal = unit(instance.normal_to_world * point.face_normal());
   // A sliver can cover a sample after snapping and still have no area to speak of.
   if (!(max_magnitude(face_normal) > 0)) face_normal = to_viewer;
@@ -111,54 +124,10 @@ SK_HD inline Surface untextured_surface(const TrianglePoint& point, const Vec3f&
       unit(instance.normal_to_world * point.blend(point.a.normal, point.b.normal, point.c.normal));
   const float agreement = dot(normal, face_normal);
   normal = agreement == 0 ? face_normal : agreement < 0 ? -normal : normal;
-  const Basis<float> basis = material.uses_tangent ? tangent_basis(point, normal, from_behind)
-                                                   : Basis<float>::about(normal);
+  const Basis<float> basis = Tangents && material.uses_tangent
+                                 ? tangent_basis(point, normal, from_behind)
+                                 : Basis<float>::about(normal);
   return {position, to_viewer, face_normal, basis, &material, material.slots, point.uv()};
-}
-
-/// For a camera ray whose neighbours pass `reach` subpixels' worth of `rays` away.
-SK_HD inline SampleSpread spread_of(const TrianglePoint& point, const CameraRays& rays,
-                                    const Ray& ray, float reach) {
-  const Vec3f direction = unit(ray.direction);
-  return {point.weights_along(rays.per_x * reach, direction),
-          point.weights_along(rays.per_y * reach, direction)};
-}
-
-/// The instance that holds a triangle number.
-SK_HD inline uint32_t find_instance(const Frame& frame, uint32_t triangle) {
-  uint32_t low = 0;
-  for (uint32_t high = frame.instance_count; high - low > 1;) {
-    const uint32_t middle = (low + high) / 2;
-    if (frame.instances[middle].first_triangle <= triangle) low = middle;
-    else high = middle;
-  }
-  return low;
-}
-
-/// The surface that a camera sees at `position` on its image. Textures are filtered over
-/// `sample_spacing` subpixels.
-template <TextureCode Form = TextureCode::kCompact>
-SK_HD inline Surface visible_surface(const Frame& frame, Hit hit, const Vec2f& position,
-                                     float sample_spacing, SlotStorage& storage,
-                                     SlotSet wanted = kEverySlot) {
-  const uint32_t index = find_instance(frame, hit.triangle());
-  const Instance instance = load(frame.instances + index);
-  const CameraRays object_rays = load(&frame.draws[index].object_rays);
-  const Ray object_ray = object_rays.through(position, frame.orthographic);
-
-  TrianglePoint point = TrianglePoint::on(instance, hit.triangle() - instance.first_triangle);
-  point.locate(object_ray);
-
-  const float depth = hit.depth(frame.orthographic);
-  const Ray ray = frame.rays.through(position, frame.orthographic);
-  Surface surface =
-      untextured_surface(point, ray.origin + ray.direction * depth, -unit(ray.direction));
-  if (surface.material->varies()) {
-    const float reach = sample_spacing * (frame.orthographic ? 1 : depth);
-    apply_textures<Form>(point, spread_of(point, object_rays, object_ray, reach), surface, storage,
-                         wanted);
-  }
-  return surface;
 }
 
 }  // namespace shadekiln

@@ -2,15 +2,10 @@
 #pragma once
 
 #include "kernels/exec/memory.h"
-#include "kernels/geometry/triangle_point.h"
+#include "kernels/material/material.h"
 #include "kernels/texture/filter.h"
 
 namespace shadekiln {
-
-/// Whether one function serves every read, or sets and reads of the finest level have their own.
-/// Those give the same values with less work, but a kernel that follows whole paths has no room for
-/// them in its instruction cache.
-enum class TextureCode : uint8_t { kCompact, kSpecialized };
 
 /// How a triangle's weights change from one sample to its neighbours. Zero reads the finest level.
 struct SampleSpread {
@@ -37,29 +32,29 @@ SK_HD inline Footprint footprint_of(const TextureBinding& binding, const Triangl
           in_image * spread.along_y};
 }
 
+template <TextureFilter Filter>
 SK_HD inline Vec4f read_texel(const TextureBinding* source, const TrianglePoint& point,
                               const SampleSpread& spread) {
   const TextureBinding binding = load(source);
-  return filter_texture(&source->texture, binding.sampler, footprint_of(binding, point, spread));
+  return filter_texture<Filter>(&source->texture, binding.sampler,
+                                footprint_of(binding, point, spread));
 }
 
+template <TextureFilter Filter>
 SK_HD inline SetColors read_set(const Material& material, const TrianglePoint& point,
                                 const SampleSpread& spread) {
   const TextureBinding* source = material.bindings + material.set_binding;
   const TextureBinding binding = load(source);
-  return filter_set(&material.set, &source->texture, binding.sampler,
-                    footprint_of(binding, point, spread));
+  return filter_set<Filter>(&material.set, &source->texture, binding.sampler,
+                            footprint_of(binding, point, spread));
 }
 
-/// At the finest level.
-template <TextureCode Form = TextureCode::kCompact>
-SK_HD inline Slot<float> read_texture(const TextureBinding& source, const TrianglePoint& point) {
-  const TextureBinding binding = load(&source);
-  if constexpr (Form == TextureCode::kCompact)
-    return binding.value_of(read_texel(&source, point, {}));
-  else
-    return binding.value_of(
-        filter_finest(&source.texture, binding.sampler, footprint_of(binding, point, {}).uv));
+/// From the finest level, so that every way of finding a light finds the same.
+SK_HD inline Rgbf emission_at(const TrianglePoint& point) {
+  const Material& material = material_at(point);
+  if (material.emission_binding == kNoSlot) return material.slots[kEmissionSlot];
+  const TextureBinding* source = material.bindings + material.emission_binding;
+  return load(source).value_of(read_texel<TextureFilter::kBilinear>(source, point, {}));
 }
 
 }  // namespace shadekiln

@@ -5,13 +5,13 @@
 
 namespace shadekiln {
 
-struct CdfDraw {
+struct CdfSample {
   uint32_t index;
   float remainder;  ///< Uniform in [0, 1) again
 };
 
 /// `cdf[i]` is the probability of the entries up to and including i, and the last is 1.
-SK_HD inline CdfDraw draw_from(const float* cdf, uint32_t count, float u) {
+SK_HD inline CdfSample sample_cdf(const float* cdf, uint32_t count, float u) {
   uint32_t low = 0;
   for (uint32_t high = count - 1; low < high;) {
     const uint32_t middle = (low + high) / 2;

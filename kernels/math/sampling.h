@@ -8,6 +8,21 @@ namespace shadekiln {
 /// The point at `radius` from the origin, `turns` of a full circle from +x.
 template <class T>
 SK_HD inline Vec2<T> on_circle(T radius, T turns) {
+#ifndef __CUDA_ARCH__
+  if constexpr (std::same_as<T, float>) {
+    // Taylor series over an eighth of a turn, which are as exact as f32 and spare two library
+    // calls.
+    const float quarters = std::rint(4 * turns);
+    const float x = (4 * turns - quarters) * static_cast<float>(kPi / 2);
+    const float q = x * x;
+    const float sine =
+        x + x * q * (-1 / 6.0F + q * (1 / 120.0F + q * (-1 / 5040.0F + q * (1 / 362880.0F))));
+    const float cosine = 1 + q * (-0.5F + q * (1 / 24.0F + q * (-1 / 720.0F + q * (1 / 40320.0F))));
+    const float turning[] = {sine, cosine, -sine, -cosine, sine};
+    const int quadrant = static_cast<int>(quarters) & 3;
+    return {radius * turning[quadrant + 1], radius * turning[quadrant]};
+  }
+#endif
   return {radius * cos_pi(T(2) * turns), radius * sin_pi(T(2) * turns)};
 }
 
@@ -84,6 +99,12 @@ SK_HD inline Vec3<T> sample_cosine_power(T exponent, T u, const Vec2<T>& around)
 template <class T>
 SK_HD inline T cosine_power_pdf(const Vec3<T>& w, T exponent) {
   return where(w.z > T(0), (exponent + T(1)) * T(kInvPi / 2) * cosine_power(w, exponent));
+}
+
+/// The power heuristic of multiple importance sampling (Veach 1997). A `pdf` of 0 stands for a
+/// direction that the other way cannot find.
+SK_HD inline float mis_weight(float pdf, float other_pdf) {
+  return pdf > 0 ? 1 / (1 + square(other_pdf / pdf)) : 1;
 }
 
 }  // namespace shadekiln

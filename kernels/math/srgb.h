@@ -1,6 +1,8 @@
 // The sRGB transfer function (IEC 61966-2-1).
 #pragma once
 
+#include <array>
+
 #include "kernels/math/quick_exponent.h"
 #include "kernels/math/vector.h"
 
@@ -45,6 +47,28 @@ SK_HD inline float srgb_byte_to_linear(uint32_t byte) {
 SK_HD inline float linear_to_srgb(float linear) {
   const float x = saturate(linear);
   return x <= 0.0031308F ? x * 12.92F : 1.055F * color_power(x, 1 / 2.4F) - 0.055F;
+}
+
+/// The same for 8 bits. The CPU looks it up by the float's exponent and its first 10 digits, which
+/// is within a sixteenth of a step.
+SK_HD inline uint8_t linear_to_srgb_byte(float linear) {
+  const auto exactly = [](float value) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative.
+    return static_cast<uint8_t>(linear_to_srgb(value) * 255 + 0.5F);
+  };
+#ifdef __CUDA_ARCH__
+  return exactly(linear);
+#else
+  constexpr uint32_t kFirst = (127 - 13) << 10;  // Anything below 2⁻¹³ is 0.
+  constexpr uint32_t kCount = (13 << 10) + 1;
+  static const auto kTable = [&] {
+    std::array<uint8_t, kCount> table{};
+    for (uint32_t i = 0; i < kCount; ++i)
+      table[i] = exactly(bit_cast<float>((kFirst + i) << 13U | 1U << 12U));
+    return table;
+  }();
+  return kTable[(bit_cast<uint32_t>(clamp(linear, 0x1p-13F, 1.0F)) >> 13U) - kFirst];
+#endif
 }
 
 SK_HD inline Rgbf srgb_to_linear(const Rgbf& c) {

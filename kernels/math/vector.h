@@ -68,6 +68,11 @@ SK_HD inline T mean(const Vec3<T>& v) {
   return (v.x + v.y + v.z) * T(1.0 / 3);
 }
 
+/// What is left of light after a distance, at a rate of loss for each channel (Beer and Lambert).
+SK_HD inline Rgbf decayed(const Rgbf& rate, float distance) {
+  return {exp(-rate.x * distance), exp(-rate.y * distance), exp(-rate.z * distance)};
+}
+
 template <class T>
 struct DirectionAndLength {
   Vec3<T> direction;

@@ -50,6 +50,15 @@ struct Translucent : SphereSampled {
     return p.albedo * (through * p.translucency + reflected) * T(kInvPi);
   }
 
+  /// Leaves the slots with the light of one term: t becomes 0 or 1, and ρ takes that term's share.
+  /// A render finds the light that goes through apart from the rest.
+  SK_HD static void keep_one_term(Slot<float>* slots, bool through) {
+    constexpr int kColor = slot_of<Translucent>("albedo");
+    constexpr int kShare = slot_of<Translucent>("translucency");
+    slots[kColor] *= through ? slots[kShare].x : 1 - slots[kShare].x;
+    slots[kShare].x = through ? 1 : 0;
+  }
+
   static Vec4<double> bake(const Parameters<double>& p, double u, double /*v*/) {
     return {transmittance(p, p.ramp_length * (u + 1) / 2), 1};
   }

@@ -41,7 +41,7 @@ SK_HD inline bool bin_triangle(Snapped a, Snapped b, Snapped c, const DepthPlane
     const int rows =
         min(box.last.y + 1, corner.y + int{Tile::kHeight}) - max(box.first.y, corner.y);
     const Vec2<int8_t> offset = corner - box.first;
-    const uint32_t slot = increment_in_groups(bins.counts, number);
+    const uint32_t slot = increment_in_groups(bins.counts[number]);
     if (slot < TileBins::kCapacity)
       store(bins.entries + (size_t{number} * TileBins::kCapacity + slot),
             {plane.triangle, offset.x, offset.y, static_cast<uint8_t>(rows),

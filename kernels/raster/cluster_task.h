@@ -31,6 +31,14 @@ struct ClusterTask {
     return {load(&positions[index].x), load(&positions[index].y), load(&positions[index].z)};
   }
 
+  /// One lane's share of projecting the cluster.
+  SK_HD void project_position(int index, Snapped* snapped, Vec3f* exact) const {
+    if (index >= position_count) return;
+    const ScreenVertex vertex = project(draw, position(index));
+    snapped[index] = vertex.snapped;
+    exact[index] = vertex.exact;
+  }
+
   /// `number` is the triangle's in the scene.
   template <class Coverage>
   [[nodiscard]] SK_HD Coverage coverage(const DrawGroup& group, uint32_t number) const {

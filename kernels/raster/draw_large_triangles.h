@@ -41,10 +41,12 @@ struct DrawLargeTriangles {
     if (clusters == 0) return;
     // A few clusters would leave most blocks idle, so then each is split into its layers, and into
     // bands of rows.
-    const int layers = clusters < block_count ? 1 : hits.layer_count;
+    const bool by_pixel = hits.layout == HitLayout::kByPixel;
+    const int layers = clusters < block_count && !by_pixel ? 1 : hits.layer_count;
     const uint32_t parts = clusters * (hits.layer_count / layers);
     const int wanted_bands = static_cast<int>(divide_rounding_up(2 * block_count, parts));
-    const int rows = max(divide_rounding_up(hits.size.y, wanted_bands), kMinBandRows);
+    const int rows = max(divide_rounding_up(hits.size.y, wanted_bands),
+                         by_pixel ? kLanes / hits.lanes_per_pixel() : kMinBandRows);
     const uint32_t items = parts * divide_rounding_up(hits.size.y, rows);
     for (uint32_t item = block.index.x; item < items; item += block_count) {
       const uint32_t entry = deferred[item % clusters];
@@ -76,6 +78,10 @@ struct DrawLargeTriangles {
       if (polygon.corner_count == 0 ||
           task.coverage<Coverage>(group, polygon.plane.triangle).is_culled(polygon.plane.front))
         continue;
+      if (hits.layout == HitLayout::kByPixel) {
+        block.each_lane([&](int lane) { fill_by_sample(task, polygon, band, lane); });
+        continue;
+      }
       for (int layer = band.first_layer; layer < band.end_layer; ++layer)
         fill(block, task, polygon, band, layer, shared.spans);
     }
@@ -88,6 +94,32 @@ struct DrawLargeTriangles {
       return false;
     const auto bits = [&](int i) { return outside_bits(task.draw, task.positions[i], hits.size); };
     return (bits(t.a) & bits(t.b) & bits(t.c)) == 0;
+  }
+
+  /// A lane takes one layer of every few rows.
+  SK_HD void fill_by_sample(const ClusterTask& task, const ScreenPolygon& polygon, Band band,
+                            int lane) const {
+    const int lanes = hits.lanes_per_pixel();
+    const int layer = lane & (lanes - 1);
+    if (layer >= hits.layer_count) return;
+    const Vec2i offset = hits.offsets[layer];
+    const DepthPlane plane = polygon.plane;
+    const Hit::Maker maker = Hit::of(plane.triangle, plane.front, task.draw.orthographic);
+    const auto coverage = task.coverage<Coverage>(group, plane.triangle);
+    const int top = first_pixel_from(polygon.top, offset.y);
+    const int end = min(first_pixel_from(polygon.bottom, offset.y), band.end_row);
+    for (int y = max(polygon.top >> kSubpixelBits, band.first_row) + lane / lanes; y < end;
+         y += kLanes / lanes) {
+      const Span span = polygon.span(y, offset, hits.size.x);
+      if (y < top || span.begin >= span.end) continue;
+      hits.touch(task.draw.frame, {span.begin, y}, {span.end - 1, y});
+      Hit* const row = &hits.at(task.draw.frame, layer, {0, y});
+      for (int x = span.begin; x < span.end; ++x) {
+        if (coverage.covers_sample(hits, layer, {x, y}))
+          plane.write(row[ptrdiff_t{x} * hits.layer_count],
+                      Vec2f(Vec2i(x, y) * kSubpixels + offset) - plane.origin, maker);
+      }
+    }
   }
 
   /// Each lane finds one row's span; then each warp fills whole rows, so that its writes coalesce.

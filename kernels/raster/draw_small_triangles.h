@@ -43,10 +43,7 @@ struct DrawSmallTriangles {
     const ClusterTask task = ClusterTask::of(mesh, block.index.x);
     block.phase([&](int lane) {
       if (lane == 0) shared.medium_count = shared.large_count = 0;
-      if (lane >= task.position_count) return;
-      const ScreenVertex vertex = project(task.draw, task.position(lane));
-      shared.snapped[lane] = vertex.snapped;
-      shared.exact[lane] = vertex.exact;
+      task.project_position(lane, shared.snapped, shared.exact);
     });
     block.phase([&](int lane) {
       if (lane < task.triangle_count) draw_or_defer(block, task, shared, lane);

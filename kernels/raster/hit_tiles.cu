@@ -51,13 +51,22 @@ struct ListTile {
   }
 };
 
-/// Calls `visit(layer, pixel)` for one column of a tile.
+/// Calls `visit(layer, pixel)` for one of 32 lanes' share of a tile.
 template <class Visit>
-SK_HD void each_hit(const HitBuffer& hits, const Tile& tile, int column, const Visit& visit) {
+SK_HD void each_hit(const HitBuffer& hits, const Tile& tile, int lane, const Visit& visit) {
+  if (hits.layout == HitLayout::kByPixel) {
+    const Vec2i end = glm::min(tile.corner + Vec2i(Tile::kWidth, Tile::kHeight), hits.size);
+    for (int layer = lane; layer < hits.layer_count; layer += kWarpSize) {
+      for (int y = tile.corner.y; y < end.y; ++y) {
+        for (int x = tile.corner.x; x < end.x; ++x) visit(layer, Vec2i(x, y));
+      }
+    }
+    return;
+  }
   for (int layer = 0; layer < hits.layer_count; ++layer) {
     SK_UNROLL
     for (uint32_t row = 0; row < Tile::kHeight; ++row) {
-      const Vec2i pixel = tile.corner + Vec2i(column, row);
+      const Vec2i pixel = tile.corner + Vec2i(lane, row);
       if (hits.contains(pixel)) visit(layer, pixel);
     }
   }

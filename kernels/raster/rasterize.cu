@@ -1,3 +1,6 @@
+#include <bit>
+
+#include "kernels/raster/draw_by_sample.h"
 #include "kernels/raster/draw_large_triangles.h"
 #include "kernels/raster/draw_small_triangles.h"
 #include "kernels/raster/rasterize.h"
@@ -25,15 +28,20 @@ void rasterize(const Executor& executor, const DrawGroup& group, const HitBuffer
   for (uint32_t first = 0; first < group.draw_count; first += step) {
     const DrawGroup part{group.draws + first, min(group.draw_count - first, step),
                          group.most_clusters, group.frames};
-    // Where the clusters alone would not fill the device, each layer gets blocks of its own.
-    const auto stride = static_cast<int>(min<uint32_t>(
-        divide_rounding_up(8 * blocks_to_fill_device, part.most_clusters * part.draw_count),
-        hits.layer_count));
+    // Where the clusters alone would not fill the device, layers or rows get blocks of their own.
+    const uint32_t wanted_stride =
+        divide_rounding_up(8 * blocks_to_fill_device, part.most_clusters * part.draw_count);
+    const bool by_pixel = hits.layout == HitLayout::kByPixel;
+    const auto stride = static_cast<int>(by_pixel ? std::bit_floor(min(wanted_stride, 64U))
+                                                  : min<uint32_t>(wanted_stride, hits.layer_count));
     const Grid clusters{part.most_clusters, part.draw_count, static_cast<uint32_t>(stride)};
     launch_reset(executor, deferred.words);
     const auto draw = [&]<bool OneLayer, class Coverage, bool Bins = false>() {
-      launch(executor, clusters,
-             DrawSmallTriangles<OneLayer, Coverage, Bins>{part, hits, deferred, stride, bins});
+      if (by_pixel)
+        launch(executor, clusters, DrawBySample<Coverage>{part, hits, deferred, stride});
+      else
+        launch(executor, clusters,
+               DrawSmallTriangles<OneLayer, Coverage, Bins>{part, hits, deferred, stride, bins});
       launch(executor, {blocks_to_fill_device},
              DrawLargeTriangles<Coverage>{part, hits, deferred, blocks_to_fill_device});
     };

@@ -35,6 +35,12 @@ struct PixelBox {
              min(first_pixel_from(bounds.high.y, offset.y), size.y) - 1}};
   }
 
+  /// For samples anywhere in their pixels.
+  SK_HD static PixelBox around(const Bounds& bounds, const Vec2i& size) {
+    return {glm::max(bounds.low >> kSubpixelBits, 0),
+            glm::min(bounds.high >> kSubpixelBits, size - 1)};
+  }
+
   [[nodiscard]] SK_HD bool empty() const { return last.x < first.x || last.y < first.y; }
 };
 
@@ -51,6 +57,12 @@ struct EdgeFunction {
     const bool top_or_left = per_x > 0 || (per_x == 0 && per_y > 0);
     return {per_x * kSubpixels, per_y * kSubpixels,
             per_x * (start.x - from.x) + per_y * (start.y - from.y) - (top_or_left ? 0 : 1)};
+  }
+
+  /// With its start moved by some subpixels.
+  [[nodiscard]] SK_HD EdgeFunction shifted(const Vec2i& offset) const {
+    return {per_x, per_y,
+            at_start + (per_x >> kSubpixelBits) * offset.x + (per_y >> kSubpixelBits) * offset.y};
   }
 
   [[nodiscard]] SK_HD int32_t at(const Vec2i& from_start) const {

@@ -114,7 +114,7 @@ class TileHits {
     block.phase([&](uint32_t lane) {
       const Vec2i top = tile.corner + pixel_of(lane, 0);
       const int rows = top.x < hits.size.x ? hits.size.y - top.y : 0;
-      Hit* column = rows > 0 ? &hits.at(tile.frame, 0, top) : nullptr;
+      Hit* column = rows > 0 ? hits.layer(tile.frame, 0) + (top.y * hits.size.x + top.x) : nullptr;
       // Every load is under way before the first result is needed.
       uint64_t found[kPixelsPerLane];
       SK_UNROLL

@@ -2,43 +2,30 @@
 // instances.
 #pragma once
 
-#include "kernels/math/vector.h"
+#include "kernels/geometry/box.h"
+#include "kernels/geometry/ray.h"
+#include "kernels/math/exact.h"
 
 namespace shadekiln {
-
-struct Box {
-  Vec3f low;
-  Vec3f high;
-
-  [[nodiscard]] SK_HD Box joined(const Box& other) const {
-    return {{min(low.x, other.low.x), min(low.y, other.low.y), min(low.z, other.low.z)},
-            {max(high.x, other.high.x), max(high.y, other.high.y), max(high.z, other.high.z)}};
-  }
-
-  [[nodiscard]] SK_HD float half_area() const {
-    const Vec3f size = high - low;
-    return size.x * size.y + size.z * (size.x + size.y);
-  }
-};
-
-/// Boxes are grown by this share of their coordinates, and rays by this share of their origin's.
-/// That is more than rounding can move a triangle, so no box hides a hit.
-inline constexpr float kBoxMargin = 0x1p-20F;
-
-SK_HD inline Box with_margin(const Box& box) {
-  const float margin = kBoxMargin * max(max_magnitude(box.low), max_magnitude(box.high));
-  return {box.low - margin, box.high + margin};
-}
 
 /// An inner node's index, or the complement of a leaf's: a triangle, or an instance.
 using NodeRef = int32_t;
 
-/// A visit reads one 64-byte line, and tests both children.
+/// Four children. Their boxes are not quantised: without ray-tracing cores a GPU runs out of
+/// instructions before it runs out of cache.
 struct alignas(16) BvhNode {
-  Box left_box;
-  Box right_box;
-  NodeRef left;
-  NodeRef right;
+  static constexpr int kWidth = 4;
+
+  struct alignas(16) Planes {
+    float at[kWidth];
+  };
+  struct alignas(16) Children {
+    NodeRef at[kWidth];
+  };
+
+  Planes sides[3][2];  ///< For each axis, the low and the high. An empty place has them reversed.
+  Children children;
+  Children padding;  ///< To one cache line
 };
 
 /// The builder keeps to this, whatever the input, so that a traversal's stack cannot overflow.
@@ -48,24 +35,33 @@ struct alignas(16) BvhTriangle {
   Vec3f a;
   Vec3f b;
   Vec3f c;
+  uint32_t material = 0;
 };
 
 struct MeshBvh {
-  const BvhNode* nodes;
-  const BvhTriangle* triangles;  ///< In the mesh's order.
-  NodeRef root;
+  /// Testing so few triangles costs less than a node would.
+  static constexpr uint32_t kMostWithoutNodes = 2;
+
+  const BvhNode* nodes;          ///< The root comes first.
+  const BvhTriangle* triangles;  ///< In the mesh's order
+  uint32_t triangle_count;
 };
 
 struct alignas(16) BvhInstance {
   glm::mat3 to_object;
   Vec3f origin;  ///< The mesh's, in the world
   MeshBvh mesh;
+
+  [[nodiscard]] SK_HD Ray to_object_space(const Ray& ray) const {
+    return {ordered_product(to_object, ray.origin - origin),
+            ordered_product(to_object, ray.direction)};
+  }
 };
 
 struct SceneBvh {
-  const BvhNode* nodes;
+  const BvhNode* nodes;  ///< None for a single instance
   const BvhInstance* instances;
-  NodeRef root;
+  uint32_t instance_count;
 };
 
 }  // namespace shadekiln

@@ -74,7 +74,12 @@ SK_HD inline uint32_t tiles_per_frame(const Vec2i& size) {
   return tiles_per_row(size) * divide_rounding_up<uint32_t>(size.y, Tile::kHeight);
 }
 
-/// For each frame, one image of hits for each sample position. Between uses it is all zero.
+enum class HitLayout : uint8_t {
+  kByLayer,  ///< An image for each layer, where a warp's lanes are neighbouring pixels
+  kByPixel,  ///< A pixel's layers lie together, where a warp's lanes are one pixel's samples
+};
+
+/// For each frame, a layer of hits for each sample position. Between uses it is all zero.
 /// Whatever writes a hit also marks its tile as touched; see hit_tiles.h.
 struct HitBuffer {
   /// For labels, a surface that blends is there if it is more than half opaque.
@@ -87,13 +92,22 @@ struct HitBuffer {
   int layer_count;
   int first_sample;           ///< The one that the first layer holds, or kLabels
   Vec2i offsets[kMaxLayers];  ///< Where in its pixel each layer's sample lies, in subpixels.
+  HitLayout layout = HitLayout::kByLayer;
 
+  /// In HitLayout::kByPixel only the first is meaningful, as the start of the frame.
   [[nodiscard]] SK_HD Hit* layer(uint32_t frame, int index) const {
     return hits + size_t{frame * layer_count + index} * static_cast<uint32_t>(size.x * size.y);
   }
 
   [[nodiscard]] SK_HD Hit& at(uint32_t frame, int index, const Vec2i& pixel) const {
-    return layer(frame, index)[pixel.y * size.x + pixel.x];
+    const uint32_t in_frame = pixel.y * size.x + pixel.x;
+    return layout == HitLayout::kByPixel ? layer(frame, 0)[in_frame * layer_count + index]
+                                         : layer(frame, index)[in_frame];
+  }
+
+  /// How many lanes share a pixel, one for each layer: a power of two.
+  [[nodiscard]] SK_HD int lanes_per_pixel() const {
+    return layer_count > 32 ? 64 : layer_count > 16 ? 32 : 16;
   }
 
   [[nodiscard]] SK_HD bool contains(const Vec2i& pixel) const {
@@ -124,6 +138,15 @@ struct HitBuffer {
       for (uint32_t x = first.x / Tile::kWidth + lane.x; x <= last.x / Tile::kWidth; x += StepX)
         set_flag(touched[start + y * tiles_per_row(size) + x]);
     }
+  }
+
+  /// How many of a pixel's samples hit something.
+  [[nodiscard]] SK_HD int count_hits(uint32_t frame, const Vec2i& pixel) const {
+    if (flag_of({frame, pixel}) == 0) return 0;
+    int count = 0;
+    for (int index = 0; index < layer_count; ++index)
+      count += at(frame, index, pixel).missed() ? 0 : 1;
+    return count;
   }
 
   [[nodiscard]] SK_HD Vec2f position(int index, const Vec2i& pixel) const {

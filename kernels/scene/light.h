@@ -2,7 +2,7 @@
 // environment.
 #pragma once
 
-#include "kernels/scene/bvh_view.h"
+#include "kernels/math/vector.h"
 #include "kernels/texture/texture_view.h"
 
 namespace shadekiln {
@@ -18,10 +18,13 @@ enum class LightType : uint8_t {
 
 /// Latitude and longitude, with +y in the top row.
 struct EnvironmentMap {
-  const Texel<float>* texels;  ///< Null for light that is the same from every direction.
+  /// Null for light that is the same from every direction. The fourth channel is the texel's chance
+  /// of being drawn, times the number of texels.
+  const Texel<float>* texels;
   const float* row_cdf;
   const float* column_cdfs;  ///< One for each row
   Vec2i size;
+  float mean_peak;  ///< The mean radiance of what its tables draw from
 };
 
 /// The triangles of one material of one mesh, to be drawn by their area.
@@ -35,12 +38,6 @@ struct AreaTable {
 struct Emitter {
   AreaTable table;
   uint32_t instance;
-};
-
-/// A few of these hold all of a scene's emissive triangles.
-struct alignas(16) GlowBox {
-  static constexpr size_t kMost = 16;
-  Box box;
 };
 
 /// A directional or point light of no size, in the space of an evenly scaled object.
@@ -62,8 +59,45 @@ struct alignas(16) Light {
   float outer_cosine;
   EnvironmentMap map;
 
+  [[nodiscard]] SK_HD bool is_even() const {
+    return type == LightType::kEnvironment && map.texels == nullptr;
+  }
   /// It comes from one direction, so no ray that a model draws can meet it.
   [[nodiscard]] SK_HD bool is_hard() const { return type <= LightType::kSpot && size == 0; }
+};
+
+/// Bounds on where some lights are and where they shine. Nodes are in depth-first order.
+struct alignas(16) LightNode {
+  Vec3f center;  ///< Of their positions, or of the unit vectors towards them if they are distant
+  float radius;
+  Vec3f axis;
+  float cosine_limit;  ///< They send nothing further from the axis than this.
+  float power;         ///< Their intensity, or their irradiance if they are distant
+  uint32_t end;        ///< The node after its last descendant
+  uint32_t target;  ///< A leaf's light, or else its second child. The first comes right after it.
+  bool distant;
+};
+
+/// How a frame's lights are chosen. Even environments are in no tree: the rays that models draw
+/// find them as well as any samples of their own could.
+struct LightTree {
+  static constexpr uint32_t kMostRoots = 4;
+
+  const LightNode* nodes;
+  uint32_t roots[kMostRoots];  ///< Those of lights without a size come first.
+  uint32_t root_count;
+  uint32_t first_soft_node;
+  uint32_t node_count;
+
+  // The first surface samples each of some lights, and draws several times from the other roots.
+  const uint32_t* each;  ///< The even environments follow these.
+  uint32_t each_count;
+  uint32_t even_count;
+  uint32_t first_drawn_root;
+  uint32_t drawn_root_count;
+  uint32_t draws;
+
+  Rgbf even_radiance;  ///< Of all even environments
 };
 
 }  // namespace shadekiln

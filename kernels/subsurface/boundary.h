@@ -9,10 +9,6 @@
 
 namespace shadekiln {
 
-SK_HD inline Rgbf decayed(const Rgbf& rate, float distance) {
-  return {exp(-rate.x * distance), exp(-rate.y * distance), exp(-rate.z * distance)};
-}
-
 /// Both normals point the way that the ray was going.
 struct BoundaryPoint {
   float distance;
@@ -36,7 +32,7 @@ class Facet {
   }
 
   SK_HD BoundaryPoint meet(const Ray& world_ray) {
-    const Ray ray = to_object_space(load(placement_), world_ray);
+    const Ray ray = load(placement_).to_object_space(world_ray);
     const Vec3f face = point_.face_normal();
     const Vec3f from_a = ray.origin - point_.a.position;
     point_.weights = point_.weights_along(from_a, ray.direction);
@@ -53,9 +49,9 @@ class Facet {
   }
 
   /// For rays that go on from the point that `meet` found last. The outside is its "viewer's side".
-  [[nodiscard]] SK_HD Departure leave(const Ray& world_ray, const BoundaryPoint& found) const {
-    const Ray ray = to_object_space(load(placement_), world_ray);
-    return Departure::from(point_, {ray.at(found.distance), -ray.direction},
+  [[nodiscard]] SK_HD RayOrigin leave(const Ray& world_ray, const BoundaryPoint& found) const {
+    const Ray ray = load(placement_).to_object_space(world_ray);
+    return RayOrigin::from(point_, {ray.at(found.distance), -ray.direction},
                            {0, instance_, 0, true}, found.face_normal, found.distance);
   }
 
@@ -84,21 +80,21 @@ SK_HD inline float beam_inside(float ior, float cosine) {
 /// A ray that came through a hole meets the solid at the hole's cap, with the material that it
 /// found inside. `triangle` is the vertex's.
 SK_HD inline void move_to_entrance(const Frame* frame, uint32_t triangle, PathVertex& vertex) {
-  const Departure& departure = vertex.departure;
-  const Ray back{departure.position + departure.clearance, vertex.surface.to_viewer};
-  const BvhTriangle t = load(frame->interiors[departure.instance].solid.triangles + triangle);
+  const RayOrigin& ray_origin = vertex.ray_origin;
+  const Ray back{ray_origin.outside(), vertex.surface.to_viewer};
+  const BvhTriangle t = load(frame->interiors[ray_origin.instance].solid.triangles + triangle);
   if (dot(cross(t.b - t.a, t.c - t.a),
-          frame->bvh.instances[departure.instance].to_object * back.direction) > 0)
+          frame->bvh.instances[ray_origin.instance].to_object * back.direction) > 0)
     return;
 
-  const Crossings behind(frame, departure.instance, back, FLT_MAX);
+  const Crossings behind(frame, ray_origin.instance, back, FLT_MAX);
   int winding = behind.winding_at_origin();
   const Crossings::Crossing* cap = winding != 0 ? behind.first_exit(winding) : nullptr;
   if (cap == nullptr) return;
-  Facet facet(frame, departure.instance, cap->triangle);
+  Facet facet(frame, ray_origin.instance, cap->triangle);
   const BoundaryPoint found = facet.meet(back);
-  vertex.departure = facet.leave(back, found);
-  vertex.surface.position = vertex.departure.position;
+  vertex.ray_origin = facet.leave(back, found);
+  vertex.surface.position = vertex.ray_origin.position;
   vertex.surface.face_normal = found.face_normal;
   vertex.surface.basis = Basis<float>::about(found.normal);
 }

@@ -21,7 +21,7 @@ class Crossings {
   SK_HD Crossings(const Frame* frame, int instance, const Ray& ray, float reach,
                   float limit = FLT_MAX) {
     collect(frame->interiors[instance].solid,
-            to_object_space(load(frame->bvh.instances + instance), ray), reach, limit);
+            load(frame->bvh.instances + instance).to_object_space(ray), reach, limit);
   }
 
   // These three need every crossing of the ray, since only at infinity is the winding number known.
@@ -66,18 +66,12 @@ class Crossings {
   static constexpr int kKept = 16;
 
   SK_HD SK_NOINLINE void collect(MeshBvh solid, Ray ray, float reach, float limit) {
-    NodeRef storage[kMaxBvhHeight + 2];
-    TraversalStack stack(storage);
-    const BoxRay prepared(ray);
-    for (NodeRef node = solid.root;;) {
-      while (node >= 0) node = stack.step(solid.nodes, node, prepared, 0, reach);
-
-      if (node == TraversalStack::kDone) return;
-      const TriangleHit hit = intersect_triangle(ray, prepared, load(solid.triangles + ~node));
-      if (hit.t > 0 && hit.t < reach)
-        add({hit.t, static_cast<uint32_t>(~node), hit.front ? 1 : -1}, limit);
-      node = stack.pop();
-    }
+    TraversalStack stack;
+    Traversal<ChildOrder::kAny> traversal(stack);
+    traversal.start(solid, {ray, 0, reach});
+    traversal.finish([&](const Candidate& candidate) {
+      add({candidate.hit.t, candidate.hit.triangle, candidate.hit.front ? 1 : -1}, limit);
+    });
   }
 
   SK_HD void add(Crossing crossing, float limit) {

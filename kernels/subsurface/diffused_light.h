@@ -2,23 +2,20 @@
 #pragma once
 
 #include "kernels/exec/memory.h"
-#include "kernels/light/path_vertex.h"
+#include "kernels/scene/batch_view.h"
 
 namespace shadekiln {
 
 /// Bilinear over the texels of the point's own chart. False where there are none, and on the inside
 /// of the surface.
-SK_HD inline bool read_irradiance(const Frame* frame, const PathSegment& segment,
+SK_HD inline bool read_irradiance(const Frame* frame, const RayHit& hit, const Vec2f& uv,
                                   Rgbf& irradiance) {
-  const RayHit& hit = segment.hit;
   const Interior& interior = frame->interiors[hit.instance];
   const AtlasView atlas = interior.atlas;
   const AtlasView::Face face = atlas.faces[hit.triangle];
   if (hit.front == (face.reversed != 0)) return false;
 
-  TrianglePoint point = TrianglePoint::on(load(frame->instances + hit.instance), hit.triangle);
-  point.locate(to_object_space(load(frame->bvh.instances + hit.instance), segment.ray));
-  const Vec2f corner = (point.uv() - atlas.uv_origin) * atlas.texels_per_uv - 0.5F;
+  const Vec2f corner = (uv - atlas.uv_origin) * atlas.texels_per_uv - 0.5F;
   const Vec2f low = glm::floor(corner);
   Vec4f sum(0);
   for (int i = 0; i < 4; ++i) {

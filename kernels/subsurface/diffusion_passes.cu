@@ -1,6 +1,6 @@
-#include "kernels/exec/launch_pixels.h"
 #include "kernels/exec/memory.h"
 #include "kernels/light/path_vertex.h"
+#include "kernels/raster/launch_pixels.h"
 #include "kernels/raster/launch_tiles.h"
 #include "kernels/subsurface/passes.h"
 
@@ -37,25 +37,27 @@ struct LightTexel {
     // The point as a ray from just outside would find it.
     const AtlasView::Face face = atlas.faces[triangle];
     const Vec3f normal = unit(point.instance.normal_to_world * point.face_normal());
-    const PathSegment segment{
-        {to_world * Vec4f(point.position(), 1), face.reversed != 0 ? normal : -normal},
-        {0, pass.instance, triangle, face.reversed == 0}};
-    SlotStorage storage;
-    const PathVertex vertex = PathVertex::at_end_of(load(pass.frame), segment, nullptr, storage);
+    const Ray ray{to_world * Vec4f(point.position(), 1), face.reversed != 0 ? normal : -normal};
+    const PathVertex vertex = PathVertex::at<TextureFilter::kBilinear>(
+        Intersection::from_ray(load(pass.frame), ray,
+                               {0, pass.instance, triangle, face.reversed == 0}),
+        false);
     pass.map[index] = {irradiance(vertex, hash(pass.seed, index)), face.chart};
   }
 
   [[nodiscard]] SK_HD Rgbf irradiance(const PathVertex& vertex, uint32_t key) const {
     Rgbf sum(0);
     for (int sample = 0; sample < pass.samples; ++sample) {
-      Sampler sampler(key, sample);
-      for (uint32_t light = 0; light < pass.light_count; ++light) {
-        const Arrival arrival = vertex.draw_whole_light(pass.frame, light, Sides::kFront, sampler);
-        const Rgbf given = arrival.estimate() * dot(arrival.direction, vertex.surface.basis.normal);
-        if (max_component(given) > 0 && !(casts_shadows(pass.frame, light, pass.shadows) &&
-                                          vertex.is_shadowed(pass.frame, arrival)))
-          sum += given;
-      }
+      vertex.sample_lights(pass.frame, Sides::kFront, {key, static_cast<uint32_t>(sample)},
+                           [&](uint32_t light, const LightSample& incident) {
+                             const Rgbf given =
+                                 incident.estimate() *
+                                 dot(incident.direction, vertex.surface.basis.normal);
+                             if (!(max_component(given) > 0)) return;
+                             sum += given * (casts_shadows(pass.frame, light, pass.shadows)
+                                                 ? vertex.transmittance(pass.frame, incident)
+                                                 : 1);
+                           });
     }
     return finite(sum / static_cast<float>(pass.samples));
   }

@@ -1,17 +1,10 @@
 // The passes that subsurface models add to a frame.
 #pragma once
 
-#include "kernels/integrator/fast/shade.h"
+#include "kernels/exec/executor.h"
+#include "kernels/scene/hit_buffer.h"
 
 namespace shadekiln {
-
-/// As shade_paths, with `translucent` and `texture_diffusion`.
-void shade_subsurface(const Executor& executor, const ShadePass& pass, const Transport& transport,
-                      uint32_t most_lights);
-
-/// With `single_scatter` and `random_walk` too.
-void shade_scattering(const Executor& executor, const ShadePass& pass, const Transport& transport,
-                      uint32_t most_lights);
 
 /// How far the first directional, point or spot light travels inside the object to each pixel's
 /// point. In a frame that has none, how much of the object lies behind the point.

@@ -33,7 +33,7 @@ class RefractedLight {
   /// What one light sends along `to_viewer`, per unit of σs.
   SK_HD Rgbf from(uint32_t light, const Vec3f& to_viewer, bool shadows, RandomStream& random) {
     const float first = random.next();
-    const LightSample sample{light, {first, random.next()}, casts_shadows(frame_, light, shadows)};
+    const LightDraw sample{light, {first, random.next()}, casts_shadows(frame_, light, shadows)};
     seen_ = sample_frame_light(frame_, light, point_, Vec3f(0), sample.u);
     if (!(max_component(seen_.radiance) > 0) && frame_->lights[light].type != LightType::kSpot)
       return Rgbf(0);
@@ -52,7 +52,7 @@ class RefractedLight {
   }
 
  private:
-  struct LightSample {
+  struct LightDraw {
     uint32_t light;
     Vec2f u;
     bool casts_shadows;
@@ -82,7 +82,7 @@ class RefractedLight {
     uint32_t last_triangle = 0;
   };
 
-  SK_HD SK_NOINLINE Rgbf connect(LightSample sample, int reflections, Vec3f to_viewer,
+  SK_HD SK_NOINLINE Rgbf connect(LightDraw sample, int reflections, Vec3f to_viewer,
                                  RandomStream& random) const {
     // Little gets to a point that lies deep, so most of those are given up after one short ray.
     constexpr float kLeastChance = 1 / 32.0F;
@@ -95,24 +95,22 @@ class RefractedLight {
     const float chance = max(exp(-rate * found.first_distance), kLeastChance);
 
     Facet facet(frame_, medium_.instance, found.last_triangle);
-    const Departure departure = facet.leave(found.end.ray, facet.meet(found.end.ray));
-    const Arrival arrival =
-        sample_frame_light(frame_, sample.light, departure.position, Vec3f(0), sample.u);
-    const float share = arrival.pdf > 0 ? mis_weight(arrival.pdf, kLeavingPdf) : 1;
-    const Rgbf radiance = arrival.estimate() * decayed(extinction, found.end.distance) *
-                          (beam_inside(medium_.ior, dot(arrival.direction, found.end.at.normal)) *
-                           henyey_greenstein(medium_.g, found.direction, to_viewer) * found.focus *
-                           found.end.reflectance * share / chance);
+    const RayOrigin ray_origin = facet.leave(found.end.ray, facet.meet(found.end.ray));
+    const LightSample incident =
+        sample_frame_light(frame_, sample.light, ray_origin.position, Vec3f(0), sample.u);
+    const float share = mis_weight(incident.pdf, kLeavingPdf);
+    Rgbf radiance = incident.estimate() * decayed(extinction, found.end.distance) *
+                    (beam_inside(medium_.ior, dot(incident.direction, found.end.at.normal)) *
+                     henyey_greenstein(medium_.g, found.direction, to_viewer) * found.focus *
+                     found.end.reflectance * share / chance);
     if (!(max_component(radiance) > 0)) return Rgbf(0);
-    if (sample.casts_shadows &&
-        is_blocked(frame_, departure, {{departure.above(arrival.direction), arrival.direction}},
-                   arrival.distance))
-      return Rgbf(0);
+    if (sample.casts_shadows)
+      radiance *= transmittance_to_light(frame_, ray_origin, incident.direction, incident.distance);
 
     // Counting is dear, so light too faint to see is kept only now and then.
     constexpr float kFaint = 1e-3F;
     const float kept =
-        min(max_component(radiance) / (kFaint * max_component(arrival.estimate())), 1.0F);
+        min(max_component(radiance) / (kFaint * max_component(incident.estimate())), 1.0F);
     if (!(random.next() < kept)) return Rgbf(0);
     return radiance *
            (static_cast<float>(guesses_to_find(found.direction, reflections, random)) / kept);
@@ -177,8 +175,8 @@ class RefractedLight {
       if (i == chain.reflections) return true;
       Facet facet(frame_, medium_.instance, exit->triangle);
       const BoundaryPoint at = facet.meet(ray);
-      const Departure departure = facet.leave(ray, at);
-      ray = {departure.position - departure.clearance, -mirror(ray.direction, at.normal)};
+      const RayOrigin ray_origin = facet.leave(ray, at);
+      ray = {ray_origin.inside(), -mirror(ray.direction, at.normal)};
       winding = -exit->step;
       reach -= exit->t;
     }
@@ -207,7 +205,7 @@ class RefractedLight {
   Medium medium_;
   Vec3f point_;
   int winding_;
-  Arrival seen_;  ///< The light, from the point
+  LightSample seen_;  ///< The light, from the point
 };
 
 }  // namespace shadekiln

@@ -21,7 +21,7 @@ SK_HD inline float depth_below(const DepthMap& map, const Vec3f& point) {
   const Vec2f rows = mix(Vec2f(stored.x, stored.z), Vec2f(stored.y, stored.w), weight.x);
   const Vec2f columns = mix(Vec2f(stored.x, stored.y), Vec2f(stored.z, stored.w), weight.y);
   // Growing moves a surface sideways by up to a texel, and filtering by half of one. The cap keeps
-  // an edge from glowing.
+  // an edge from emissive.
   constexpr float kMaxSlope = 16;
   const float texel_size = 2 * map.half_width * (map.orthographic ? 1 : place.z) / DepthMap::kSide;
   const float bias =
@@ -29,20 +29,20 @@ SK_HD inline float depth_below(const DepthMap& map, const Vec3f& point) {
   return positive(place.z - glm::mix(rows.x, rows.y, weight.y) - bias);
 }
 
-/// `light` is the index of the light that `arrival` comes from.
-SK_HD inline float thickness_towards(const Frame* frame, const Departure& departure, uint32_t light,
-                                     const Arrival& arrival) {
-  const DepthMap* maps = frame->interiors[departure.instance].depth_maps;
+/// `light` is the index of the light that `incident` comes from.
+SK_HD inline float thickness_towards(const Frame* frame, const RayOrigin& ray_origin,
+                                     uint32_t light, const LightSample& incident) {
+  const DepthMap* maps = frame->interiors[ray_origin.instance].depth_maps;
   if (maps != nullptr && maps[light].texels != nullptr) {
-    const Ray ray = to_object_space(load(frame->bvh.instances + departure.instance),
-                                    {departure.position, arrival.direction});
+    const Ray ray = load(frame->bvh.instances + ray_origin.instance)
+                        .to_object_space({ray_origin.position, incident.direction});
     return depth_below(load(maps + light), ray.origin) / length(ray.direction);
   }
-  const Crossings crossings(frame, departure.instance,
-                            {departure.above(arrival.direction), arrival.direction}, FLT_MAX,
-                            arrival.distance);
+  const Crossings crossings(frame, ray_origin.instance,
+                            {ray_origin.above(incident.direction), incident.direction}, FLT_MAX,
+                            incident.distance);
   // No one map serves a light that surrounds the object, so a ray finds what it would hold.
-  return maps != nullptr ? crossings.length_to_last(arrival.distance) : crossings.length_inside();
+  return maps != nullptr ? crossings.length_to_last(incident.distance) : crossings.length_inside();
 }
 
 }  // namespace shadekiln

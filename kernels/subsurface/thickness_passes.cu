@@ -1,5 +1,5 @@
-#include "kernels/exec/launch_pixels.h"
 #include "kernels/exec/memory.h"
+#include "kernels/raster/launch_pixels.h"
 #include "kernels/raster/launch_tiles.h"
 #include "kernels/subsurface/boundary.h"
 #include "kernels/subsurface/passes.h"
@@ -20,23 +20,23 @@ struct ThicknessPixel {
   SK_HD void operator()(uint32_t frame_index, const Vec2i& pixel) const {
     const Hit hit = hits.at(frame_index, 0, pixel);
     thickness[batch.pixel_index(frame_index, pixel)] =
-        hit.missed() ? 0 : measure(batch.frames + frame_index, hit, hits.position(0, pixel));
+        hit.missed() ? 0 : measure(batch.frames + frame_index, hit, pixel);
   }
 
-  SK_HD static float measure(const Frame* frame, Hit hit, const Vec2f& position) {
-    const ImageSample center{position, kSubpixels};
-    SlotStorage storage;
-    const PathSegment segment = camera_segment(*frame, hit, position);
-    PathVertex vertex = PathVertex::at_end_of(*frame, segment, &center, storage);
-    move_to_entrance(frame, segment.hit.triangle, vertex);
-    const Departure& departure = vertex.departure;
+  [[nodiscard]] SK_HD float measure(const Frame* frame, Hit hit, const Vec2i& pixel) const {
+    const Intersection seen =
+        Intersection::from_camera(*frame, hit, hits.position(0, pixel), kSubpixels);
+    PathVertex vertex{seen.untextured(), {}};
+    vertex.ray_origin = seen.origin_on(vertex.surface);
+    move_to_entrance(frame, seen.hit.triangle, vertex);
+    const RayOrigin& ray_origin = vertex.ray_origin;
     for (uint32_t i = 0; i < frame->light_count; ++i) {
       if (frame->lights[i].type < LightType::kArea) {
-        return thickness_towards(frame, departure, i,
-                                 LightCone::of(frame->lights[i], departure.position).center);
+        return thickness_towards(frame, ray_origin, i,
+                                 LightCone::of(frame->lights[i], ray_origin.position).center);
       }
     }
-    return Crossings(frame, departure.instance, {departure.position, -vertex.surface.to_viewer},
+    return Crossings(frame, ray_origin.instance, {ray_origin.position, -vertex.surface.to_viewer},
                      FLT_MAX)
         .length_inside();
   }

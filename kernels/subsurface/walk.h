@@ -79,12 +79,13 @@ struct Walk {
   SK_HD Rgbf gather(const Frame* frame, bool shadows) {
     RefractedLight connection(frame, medium, ray.origin, winding);
     Rgbf sum(0);
-    for (uint32_t i = 0; i < frame->light_count; ++i) {
-      const Light& light = frame->lights[i];
-      // Walks that leave find even light without any noise.
-      if (light.type != LightType::kEnvironment || light.map.texels != nullptr)
-        sum += connection.from(i, -ray.direction, shadows, random);
-    }
+    for_each_chosen_light(frame->light_tree, {ray.origin, Vec3f(0)}, random.next(),
+                          [&](uint32_t light, float weight) {
+                            // Walks that leave find even light without any noise.
+                            if (!frame->lights[light].is_even())
+                              sum +=
+                                  connection.from(light, -ray.direction, shadows, random) * weight;
+                          });
     return sum * weight();
   }
 

@@ -70,17 +70,20 @@ SK_HD inline Vec4f filter_level(const TextureView& texture, const LevelTaps& tap
   return mean * Vec4f(Rgbf(WordQuad::color_scale(srgb)), 1 / 255.0F);
 }
 
-SK_HD SK_NOINLINE inline Vec4f filter_texture(const TextureView* texture, TextureSampler sampler,
-                                              Footprint footprint) {
-  return blend_levels(*texture, sampler, footprint,
-                      [&](const LevelTaps& taps) { return filter_level(*texture, taps); });
+template <TextureFilter Filter>
+SK_FLATTEN SK_HD SK_NOINLINE Vec4f filter_texture(const TextureView* texture,
+                                                  TextureSampler sampler, Footprint footprint) {
+  return blend_levels<Filter>(*texture, sampler, footprint,
+                              [&](const LevelTaps& taps) { return filter_level(*texture, taps); });
 }
 
-/// As `filter_texture` for a footprint of no size.
-SK_HD SK_NOINLINE inline Vec4f filter_finest(const TextureView* texture, TextureSampler sampler,
-                                             Vec2f uv) {
-  return filter_level(*texture,
-                      {0, texture->size, sampler, in_first_repeat(uv, sampler), Vec2f(0), 1});
+/// One channel of the finest level, which is all that an alpha test needs.
+SK_HD inline float filter_channel(const TextureView& texture, TextureSampler sampler,
+                                  const Vec2f& uv, int channel) {
+  if (texture.type != TexelType::kUint8 || (texture.srgb && channel < 3))
+    return channel_of(filter_texture<TextureFilter::kBilinear>(&texture, sampler, {uv}), channel);
+  const TexelQuad quad = TexelQuad::around(in_first_repeat(uv, sampler), texture.size, sampler);
+  return WordQuad::at(texture.texels, 0, quad).bytes(quad, channel) * (1 / 255.0F);
 }
 
 /// A column for each texture of a set.
@@ -88,10 +91,11 @@ using SetColors = glm::mat<TextureSet::kMost, 3, float>;
 
 /// As `filter_texture` for each of a set, which `member` is one of. The taps are placed once, and
 /// the reads of all the textures are under way together.
+template <TextureFilter Filter>
 SK_HD inline SetColors filter_set(const TextureSet* source, const TextureView* member,
                                   TextureSampler sampler, Footprint footprint) {
   const TextureSet set = load(source);
-  return blend_levels(*member, sampler, footprint, [&](const LevelTaps& taps) {
+  return blend_levels<Filter>(*member, sampler, footprint, [&](const LevelTaps& taps) {
     SetColors mean = taps.mean([&](const TexelQuad& quad) {
       WordQuad words[TextureSet::kMost];
       SK_UNROLL

@@ -16,10 +16,18 @@ struct Downsample {
     return static_cast<float>(max(end - begin, 0)) / static_cast<float>(fine_size);
   }
 
-  SK_HD void operator()(size_t index) const {
+  SK_FLATTEN SK_HD void operator()(size_t index) const {
     const Vec2i size = texture.level_size(level);
     const Vec2i fine_size = texture.level_size(level - 1);
-    const Vec2i texel(index % size.x, index / size.x);
+    const Vec2i texel(static_cast<int>(index) % size.x, static_cast<int>(index) / size.x);
+    if (fine_size == 2 * size) {
+      const auto row = [&](int y) {
+        return texture.load(level - 1, 2 * texel.x, y) +
+               texture.load(level - 1, 2 * texel.x + 1, y);
+      };
+      texture.store(level, texel.x, texel.y, (row(2 * texel.y) + row(2 * texel.y + 1)) / 4.0F);
+      return;
+    }
     Vec4f sum(0);
     for (int y = 2 * texel.y; y < min(2 * texel.y + 3, fine_size.y); ++y) {
       for (int x = 2 * texel.x; x < min(2 * texel.x + 3, fine_size.x); ++x) {

@@ -1,5 +1,4 @@
-// Where a texture is read, and with what weights: trilinear, with several taps along a stretched
-// footprint.
+// Where a texture is read, and with what weights.
 #pragma once
 
 #include "kernels/texture/texture_view.h"
@@ -9,8 +8,13 @@ namespace shadekiln {
 /// Texture coordinates at a sample, and their change across its footprint.
 struct Footprint {
   Vec2f uv;
-  Vec2f along_x;
-  Vec2f along_y;
+  Vec2f along_x{0};
+  Vec2f along_y{0};
+};
+
+enum class TextureFilter : uint8_t {
+  kAnisotropic,  ///< Two levels, with up to eight taps of each: for what the camera sees
+  kBilinear,     ///< One tap of the coarsest level whose texels are no larger than the footprint
 };
 
 /// Unlike glm's mix, it is exact between equal values: an opaque texture stays opaque.
@@ -107,9 +111,23 @@ SK_HD inline Vec2f in_first_repeat(Vec2f uv, TextureSampler sampler) {
   return uv;
 }
 
-/// Blends `value_of(level_taps)` for the two levels that suit a footprint. Here v runs down the
-/// image.
-template <class ValueOf>
+/// Blends `value_of(level_taps)` for the levels that suit a footprint. Here v runs down the image.
+template <TextureFilter Filter, class ValueOf>
+  requires(Filter == TextureFilter::kBilinear)
+SK_HD inline auto blend_levels(const TextureView& texture, TextureSampler sampler,
+                               const Footprint& footprint, const ValueOf& value_of) {
+  const float texels =
+      abs(footprint.along_x.x * footprint.along_y.y - footprint.along_x.y * footprint.along_y.x) *
+      static_cast<float>(texture.size.x * texture.size.y);
+  const int exponent = static_cast<int>(bit_cast<uint32_t>(max(texels, 1.0F)) >> 23U) - 127;
+  const int level = min(exponent / 2, texture.level_count - 1);
+  sampler.nearest = sampler.nearest && level == 0;
+  return value_of(LevelTaps{texture.first_texel[level], texture.level_size(level), sampler,
+                            in_first_repeat(footprint.uv, sampler), Vec2f(0), 1});
+}
+
+template <TextureFilter Filter, class ValueOf>
+  requires(Filter == TextureFilter::kAnisotropic)
 SK_HD inline auto blend_levels(const TextureView& texture, TextureSampler sampler,
                                const Footprint& footprint, const ValueOf& value_of) {
   constexpr float kMaxTaps = 8;

@@ -19,6 +19,11 @@ struct alignas(4 * sizeof(Channel)) Texel {
   Vec4<Channel> rgba;
 };
 
+/// Selects, where an index would put the vector in a GPU's local memory.
+SK_HD inline float channel_of(const Vec4f& texel, int channel) {
+  return channel == 0 ? texel.x : channel == 1 ? texel.y : channel == 2 ? texel.z : texel.w;
+}
+
 /// What lies beyond a texture's edge.
 enum class TextureEdge : uint8_t { kRepeat, kClamp, kMirror };
 
@@ -61,6 +66,11 @@ struct TextureView {
 
   SK_HD void store(int level, int x, int y, const Vec4f& linear) const {
     const size_t i = index(level, x, y);
+    if (type == TexelType::kUint8 && srgb) {
+      at<uint8_t>(i) = {{linear_to_srgb_byte(linear.x), linear_to_srgb_byte(linear.y),
+                         linear_to_srgb_byte(linear.z), linear.w * 255 + 0.5F}};
+      return;
+    }
     const Vec4f value = srgb ? Vec4f(linear_to_srgb(Rgbf(linear)), linear.w) : linear;
     if (type == TexelType::kUint8) at<uint8_t>(i) = {Vec4<uint8_t>(value * 255.0F + 0.5F)};
     else if (type == TexelType::kUint16)

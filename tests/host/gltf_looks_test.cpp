@@ -99,8 +99,9 @@ TEST_P(GltfLooks, AnOcclusionMapIsDecodedOnlyForLightThatItDims) {
   file.material()["occlusionTexture"] = file.texture(1, {0, 0, 0, 255});
   file.root["bufferViews"].back()["byteLength"] = 40;
   EXPECT_GT(look().radiance({3, 3}).x, 0);
-  for (const char* change : {"lights=[{type: environment}]", "render.bounces=1"})
-    EXPECT_THAT(input_error_of([&] { look(change); }), HasSubstr("image")) << change;
+  EXPECT_GT(look("render.bounces=1").radiance({3, 3}).x, 0);
+  EXPECT_THAT(input_error_of([&] { look("render={shadows: false, bounces: 1}"); }),
+              HasSubstr("image"));
 }
 
 TEST_P(GltfLooks, SamplersTransformsAndUvSets) {
@@ -233,9 +234,16 @@ TEST_P(GltfLooks, EmissionOcclusionAndSpecularGlossiness) {
   const Json map = file.texture(1, {51, 0, 0, 255});
   file.material()["occlusionTexture"] = map;
   file.material()["occlusionTexture"]["strength"] = 0.5;
-  EXPECT_TRUE(
-      is_near(look("lights=[{type: environment}]", "material: {model: lambert}").radiance({4, 4}),
-              Vec3d(0.6), 1e-5));
+  write("a.gltf", file.gltf());
+  // Shadow rays darken creases themselves.
+  const std::vector<Picture> evenly_lit = render_all(R"(
+image: {width: 8, height: 8}
+render: {samples: 1, shadows: {each: [false, true]}}
+objects: [{mesh: a.gltf, material: {model: lambert}}]
+lights: [{type: environment}]
+cameras: [{ortho_height: 2}])");
+  EXPECT_TRUE(is_near(evenly_lit.at(0).radiance({4, 4}), Vec3d(0.6), 1e-5));
+  EXPECT_TRUE(is_near(evenly_lit.at(1).radiance({4, 4}), white, 1e-5));
   EXPECT_TRUE(is_near(look("", "material: {model: lambert}").radiance({4, 4}), white, 1e-5));
 
   // A dielectric on the left and gold on the right.
@@ -250,6 +258,17 @@ TEST_P(GltfLooks, EmissionOcclusionAndSpecularGlossiness) {
   EXPECT_NEAR(picture.at<float>(Output::kMetallicMap, {1, 4}), 0, 0.01);
   EXPECT_NEAR(picture.at<float>(Output::kMetallicMap, {6, 4}), 1, 0.01);
   EXPECT_NEAR(picture.at<float>(Output::kRoughnessMap, {6, 4}), 0.2, 0.01);
+
+  // Without a highlight, what `pbr` takes for its own is made up for, as far as white.
+  file.material()["extensions"]["KHR_materials_pbrSpecularGlossiness"] = {
+      {"diffuseTexture", file.texture(1, {255, 255, 0, 255})},
+      {"diffuseFactor", {1, 0.48, 1, 1}},
+      {"specularFactor", {0, 0, 0}},
+      {"glossinessFactor", 0.25}};
+  const Picture matt = look();
+  EXPECT_TRUE(is_near(matt.at<Vec3f>(Output::kAlbedoMap, {4, 4}), {1, 0.5, 0}, 1e-5));
+  EXPECT_EQ(matt.at<float>(Output::kMetallicMap, {4, 4}), 0);
+  EXPECT_EQ(matt.at<float>(Output::kRoughnessMap, {4, 4}), 0.75);
 }
 
 TEST_P(GltfLooks, DarkTrianglesOfAnEmissionMapAreLeftOutAndNoLightIsLost) {

@@ -63,9 +63,11 @@ TEST_F(ProfileOption, ChargesTheStagesThatRanAndNoOthers) {
   const Json resources = Json::parse(result.out)["profile"]["resources"];
   EXPECT_EQ(resources.at(0)["busy"], 0);
   const Json& device = resources.at(2)["stages"];
-  for (const char* stage : {"visibility", "shading", "encoding"})
+  for (const char* stage :
+       {"visibility", "camera", "shading", "occlude", "intersect", "film", "encoding"})
     EXPECT_GT(device.at(stage), 0) << stage;
-  EXPECT_EQ(device.at("labels"), 0);
+  for (const char* stage : {"surface", "interior", "labels"})
+    EXPECT_EQ(device.at(stage), 0) << stage;
   EXPECT_GT(resources.at(4)["busy"], 0);
   EXPECT_THAT(result.err, HasSubstr("%  device"));
 }

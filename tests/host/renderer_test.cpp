@@ -95,32 +95,26 @@ cameras: [{{azimuth: 10}}])",
   EXPECT_TRUE(reached("ShadeTiles<double>"));
 }
 
-TEST_P(Batches, WavesGiveWhatThePathKernelDoesUnderEveryModel) {
-  const auto with = [&](const std::string& more_objects) {
-    return render_all(R"(
-image: {width: 30, height: 20, background: {each: [transparent, environment]}}
-render: {samples: 3}
+TEST_P(Batches, ModelsThatShareAWaveGiveWhatTheyDoAlone) {
+  const std::string job = R"(
+image: {width: 30, height: 20, background: environment}
+render: {samples: 3, bounces: 1}
 lights: [{type: environment, radiance: 0.3}, {type: area, position: [0, 3, 1], look_at: [0, 0, 0], radiance: 5}, {type: point, position: [2, 3, 4], intensity: 9}]
 cameras: [{azimuth: 10}]
-outputs: {rgb: png}
+outputs: {radiance: npy}
 objects:
   - {shape: torus, material: {model: {each: all}}}
   - {shape: cube, scale: 0.3, material: {emission: 2}}
-  - {shape: plane, translate: [0, 0.8, 0], material: {opacity: 0.5}}
-)" + more_objects);
-  };
-  const std::vector<Picture> waves = with("");
-  // A catcher, here hidden in the cube, sends the scene to the path kernel.
-  const std::vector<Picture> paths = with("  - {shape: plane, scale: 0.01, shadow_catcher: true}");
-  for (size_t i = 0; i < waves.size(); ++i)
-    EXPECT_GE(share_within(waves[i], paths.at(i), 1), 0.99) << i;
+  - {shape: plane, translate: [0, 0.8, 0], material: {opacity: 0.5}})";
+  expect_same_bytes(render_all(job, {.batch = 1}), render_all(job));
+  for (const char* kernel : {"Ward, true>", "ExitStage", "RandomWalkStage"})
+    EXPECT_TRUE(reached(kernel)) << kernel;
 }
 
-TEST_P(Batches, WavesSkipNoRayThatWouldMeetAGlowingSurface) {
-  const auto with = [&](const std::string& more_objects) {
+TEST_P(Batches, NoRayIsSkippedThatWouldMeetAnEmissiveSurface) {
+  const auto with = [&](const std::string& lights) {
     return render(R"(
 image: {width: 48, height: 48}
-lights: []
 cameras: [{azimuth: 10, elevation: 30}]
 outputs: {rgb: png}
 objects:
@@ -128,38 +122,66 @@ objects:
   - {shape: knot, scale: [0.5, 0.2, 0.4], rotate: [20, 30, 40], material: {emission: 2}}
   - {shape: cube, scale: 0.1, translate: [0.6, 0, 0], material: {emission: 2}}
   - {shape: disc, scale: 0.3, translate: [-0.2, -0.4, 0.3]}
-)" + more_objects);
+lights: )" + lights);
   };
-  EXPECT_GE(
-      share_within(
-          with(""),
-          with("  - {shape: plane, scale: 0.01, translate: [0.6, 0, 0], shadow_catcher: true}"), 1),
-      0.995);
+  const Picture skipping = with("[]");
+  EXPECT_FALSE(reached("EmissionStage"));
+  // With any light in the open, every ray is traced.
+  EXPECT_GE(share_within(skipping, with("[{type: environment, radiance: 1e-9}]"), 1), 0.999);
+  EXPECT_TRUE(reached("EmissionStage"));
 }
 
-TEST_P(Batches, WavesShadowAsThePathKernelDoesAmongSingleSidedSurfaces) {
+TEST_P(Batches, QueuedShadowRaysAgreeWithTheLabelAmongSingleSidedSurfaces) {
   // Closed meshes, a sheet, and a wall whose back the camera looks through at half of the floor.
-  const auto with = [&](const std::string& more_objects) {
-    return render_all(R"(
+  const std::vector<Picture> pictures = render_all(R"(
 image: {width: 64, height: 64}
-render: {samples: 2, shadows: true}
-lights: [{type: directional, from: [0.3, 1, 1]}, {type: directional, from: [-0.5, 1, -1]}, {type: environment, radiance: 0.3}]
+lights: [{type: directional, from: {each: [[0.3, 1, 1], [-0.5, 1, -1]]}}]
+render: {samples: 1, shadows: {each: [false, true]}}
 cameras: [{azimuth: 0, elevation: 35, distance: 4}]
-outputs: {rgb: png}
+outputs: {radiance: npy, shadow: npy}
 objects:
   - {shape: plane, scale: 2, translate: [0, -0.5, 0]}
   - {shape: knot, scale: 0.5, translate: [-0.5, 0, 0], material: {double_sided: false}}
   - {shape: cube, scale: 0.2, translate: [0.7, 0, 0.4], material: {double_sided: false}}
   - {shape: disc, scale: 0.4, rotate: [-110, 0, 0], translate: [-0.3, 0.2, 1.2], material: {double_sided: false}}
   - {shape: plane, rotate: [-90, 0, 0], translate: [1, 0.5, 1], material: {double_sided: false}}
-  - {shape: disc, scale: 0.5, translate: [0, 0.8, -0.5], material: {opacity: {each: [1, 0.5]}}}
-)" + more_objects);
+  - {shape: disc, scale: 0.5, translate: [0, 0.8, -0.5]})");
+  EXPECT_TRUE(reached("OccludeStage"));
+  for (const size_t first : {0, 2}) {
+    const Picture& unshadowed = pictures.at(first);
+    const Picture& shadowed = pictures.at(first + 1);
+    int differing = 0;
+    for (const Vec2i& pixel : shadowed.pixels()) {
+      const double lit = 1 - shadowed.at<float>(Output::kShadow, pixel);
+      differing +=
+          is_near(shadowed.radiance(pixel), unshadowed.radiance(pixel) * lit, 1e-4) ? 0 : 1;
+    }
+    EXPECT_LE(differing, 4);
+    EXPECT_GT(rms_difference(shadowed, unshadowed), 0.02);
+  }
+}
+
+TEST_P(Batches, BothLayoutsOfHitsShowTheSame) {
+  const auto with = [&](const char* render_keys) {
+    return render_all(fmt::format(R"(
+image: {{width: 150, height: 70}}
+render: {{samples: {{each: [16, 21, 40, 70]}}, {}}}
+lights: []
+cameras: [{{azimuth: 10, elevation: 20}}, {{azimuth: 40, elevation: 60, ortho_height: 2}}]
+outputs: {{rgb: png}}
+objects:
+  - {{shape: plane, scale: 9, translate: [0, -0.6, 0], material: {{model: unlit, albedo: 0.1, opacity: 0.7}}}}
+  - {{shape: plane, scale: [9, 1, 0.2], translate: [0, -0.5, 0], material: {{model: unlit, albedo: 0.3}}}}
+  - {{shape: knot, material: {{model: unlit, albedo: [1, 0, 0], double_sided: false}}}}
+  - {{shape: cube, scale: 0.5, material: {{model: unlit, albedo: [0, 1, 0], opacity: 0.5}}}})",
+                                  render_keys));
   };
-  const std::vector<Picture> waves = with("");
-  const std::vector<Picture> paths =
-      with("  - {shape: plane, scale: 0.01, translate: [0.7, 0, 0.4], shadow_catcher: true}");
-  for (size_t i = 0; i < waves.size(); ++i)
-    EXPECT_GE(share_within(waves[i], paths.at(i), 1), 0.995) << i;
+  const std::vector<Picture> by_layer = with("shadows: false");
+  EXPECT_FALSE(reached("DrawBySample"));
+  const std::vector<Picture> by_pixel = with("shadows: true");
+  EXPECT_TRUE(reached("DrawBySample"));
+  for (size_t i = 0; i < by_layer.size(); ++i)
+    EXPECT_GE(share_within(by_layer[i], by_pixel.at(i), 1), 0.9995) << i;
 }
 
 TEST_P(Batches, SweptImageSettingsEndABatch) {

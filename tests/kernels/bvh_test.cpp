@@ -16,21 +16,12 @@ class Bvh : public RenderTest {
 
   std::vector<RayHit> trace(const std::vector<Ray>& rays, bool brute_force) {
     const std::unique_ptr<Queue> queue = device().make_queue();
-    std::vector<uint32_t> counts;
-    for (const SceneObject& object : scene_.objects)
-      counts.push_back(object.mesh->view.triangle_count);
-    const Buffer<uint32_t> triangle_counts(device(), *queue, counts);
-    const Buffer<BvhNode> nodes(device(), *queue, scene_.top_level.nodes);
-    const Buffer<BvhInstance> instances(device(), *queue, scene_.bvh_instances);
+    const Buffer<BvhNode> nodes(device(), *queue, scene_.bvh.nodes);
+    const Buffer<BvhInstance> instances(device(), *queue, scene_.bvh.instances);
     const Buffer<Ray> on_device(device(), *queue, rays);
     const Buffer<RayHit> hits(device(), rays.size());
-    trace_rays(queue->executor(),
-               {{nodes.data(), instances.data(), scene_.top_level.root},
-                brute_force ? triangle_counts.data() : nullptr,
-                static_cast<int>(counts.size()),
-                on_device.data(),
-                hits.data()},
-               rays.size());
+    const SceneBvh bvh{nodes.data(), instances.data(), static_cast<uint32_t>(instances.size())};
+    trace_rays(queue->executor(), {bvh, brute_force, on_device.data(), hits.data()}, rays.size());
     return hits.download(*queue);
   }
 
@@ -55,34 +46,40 @@ class Bvh : public RenderTest {
     }
   }
 
-  int height_of_first_mesh() {
-    const MeshBvh& bvh = scene_.bvh_instances[0].mesh;
-    std::vector<BvhNode> nodes(scene_.objects[0].mesh->view.triangle_count - 1);
+  struct TreeShape {
+    int height = 0;
+    double area = 0;  ///< Of all its nodes
+  };
+
+  /// Of the first mesh's tree, from one of its nodes down.
+  TreeShape shape_under(uint32_t index) {
+    BvhNode node;
     const std::unique_ptr<Queue> queue = device().make_queue();
-    queue->copy(nodes.data(), bvh.nodes, nodes.size() * sizeof(BvhNode));
+    queue->copy(&node, scene_.bvh.instances[0].mesh.nodes + index, sizeof(node));
     queue->wait();
-    const std::function<int(NodeRef)> height = [&](NodeRef node) {
-      return node < 0 ? 0 : 1 + max(height(nodes[node].left), height(nodes[node].right));
-    };
-    return height(bvh.root);
+    Box bounds{Vec3f(FLT_MAX), Vec3f(-FLT_MAX)};
+    for (int axis = 0; axis < 3; ++axis) {
+      bounds.low[axis] = std::ranges::min(node.sides[axis][0].at);
+      bounds.high[axis] = std::ranges::max(node.sides[axis][1].at);
+    }
+    TreeShape shape{1, bounds.half_area()};
+    if (index == 0) root_area_ = shape.area;
+    for (const NodeRef inner : node.children.at) {
+      if (inner < 0) continue;
+      const TreeShape child = shape_under(inner);
+      shape = {max(shape.height, child.height + 1), shape.area + child.area};
+    }
+    return shape;
   }
 
-  /// How many boxes a random line through the mesh's own box is tested against, on average.
-  double box_tests_in_first_mesh() {
-    const MeshBvh& bvh = scene_.bvh_instances[0].mesh;
-    std::vector<BvhNode> nodes(scene_.objects[0].mesh->view.triangle_count - 1);
-    const std::unique_ptr<Queue> queue = device().make_queue();
-    queue->copy(nodes.data(), bvh.nodes, nodes.size() * sizeof(BvhNode));
-    queue->wait();
-    const auto area = [](const BvhNode& node) {
-      return node.left_box.joined(node.right_box).half_area();
-    };
-    double sum = 0;
-    for (const BvhNode& node : nodes) sum += 2 * area(node);
-    return sum / area(nodes[bvh.root]);
+  /// How many nodes a random line through the mesh's own box meets, on average.
+  double visits_in_first_mesh() {
+    const double area = shape_under(0).area;
+    return area / root_area_;
   }
 
  private:
+  double root_area_ = 0;
   std::optional<AssetCache> assets_;
   Scene scene_{};
 };
@@ -116,14 +113,14 @@ TEST_P(Bvh, StaysShallowOnHostileMeshes) {
   for (const std::string& mesh : {same, nested}) {
     write("hostile.obj", mesh);
     load("[{mesh: hostile.obj}]");
-    EXPECT_LE(height_of_first_mesh(), kMaxBvhHeight);
+    EXPECT_LE(shape_under(0).height, kMaxBvhHeight);
     expect_brute_force_hits(1);
   }
 }
 
 TEST_P(Bvh, KeepsItsQuality) {
   load("[{shape: knot}]");
-  EXPECT_LT(box_tests_in_first_mesh(), 105);
+  EXPECT_LT(visits_in_first_mesh(), 26);
 }
 
 TEST_P(Bvh, NoRayEscapesAClosedMesh) {

@@ -152,9 +152,7 @@ TEST_P(Paths, OurScenesMatchMitsubasImages) {
       EXPECT_TRUE(is_near(found, wanted, 1e-4, 0.03)) << name;
       mean += wanted / 16.0;
     }
-    // Mitsuba drops the rays that a normal map sends into the surface, and here they bounce.
-    EXPECT_TRUE(is_near(picture.mean_radiance(), mean, 0, name == "textured" ? 0.006 : 0.003))
-        << name;
+    EXPECT_TRUE(is_near(picture.mean_radiance(), mean, 0, 0.003)) << name;
   }
 }
 

@@ -81,34 +81,67 @@ TEST_P(Textures, GiveTheSameValuesTogetherAsOneByOne) {
     for (uint32_t i = 0; i < rgba.size(); ++i) rgba[i] = 96 + hash(name, i) % 160;
     write_png(fmt::format("{}.png", name), side, rgba);
   }
-  for (const char* maps : {
-           // More than a set holds
-           R"(albedo: a.png, roughness: {texture: b.png, channel: g}, occlusion: c.png,
-              metallic: {texture: b.png, channel: b}, emission: d.png, normal_map: e.png)",
-           // The alpha of an image that is in the set, after its colour and before it
-           "albedo: a.png, roughness: b.png, metallic: {texture: b.png, channel: a}",
-           "albedo: a.png, roughness: {texture: b.png, channel: a}, metallic: b.png",
-           // Others that are left out of it: by their size, and by their placing
-           "albedo: s.png, roughness: a.png, metallic: b.png, normal_map: c.png",
-           "albedo: a.png, roughness: b.png, metallic: {texture: b.png, uv_scale: 2}",
-           // One image alone
-           "roughness: a.png, metallic: {texture: a.png, channel: g}",
-       }) {
+  // Each @ is a place for more keys.
+  for (
+      const std::string maps : {
+          // More than a set holds
+          R"(albedo: {texture: a.png@}, roughness: {texture: b.png, channel: g@}, occlusion: {texture: c.png@},
+              metallic: {texture: b.png, channel: b@}, emission: {texture: d.png@}, normal_map: {texture: e.png@})",
+          // The alpha of an image that is in the set, after its colour and before it
+          "albedo: {texture: a.png@}, roughness: {texture: b.png@}, metallic: {texture: b.png, "
+          "channel: a@}",
+          "albedo: {texture: a.png@}, roughness: {texture: b.png, channel: a@}, metallic: "
+          "{texture: b.png@}",
+          // Others that are left out of it: by their size, and by their placing
+          "albedo: s.png, roughness: {texture: a.png@}, metallic: {texture: b.png@}, normal_map: "
+          "{texture: c.png@}",
+          "albedo: {texture: a.png@}, roughness: {texture: b.png@}, metallic: {texture: b.png, "
+          "uv_scale: 2}",
+          // One image alone
+          "roughness: {texture: a.png@}, metallic: {texture: a.png, channel: g@}",
+      }) {
     for (const char* light : {"{type: directional, from: [0, 1, -1]}", "{type: environment}"}) {
-      const auto with = [&](const char* more_objects) {
+      // Maps whose placing differs at all share nothing.
+      const auto scaled_in_steps_of = [&](double step) {
+        std::string keys = maps;
+        for (int i = 1; keys.find('@') != std::string::npos; ++i)
+          keys.replace(keys.find('@'), 1, fmt::format(", uv_scale: {}", 1 + i * step));
         return render(square_image(24) + fmt::format(R"(
-objects: [{{shape: plane, material: {{model: pbr, {}}}}}, {}]
+objects: [{{shape: plane, material: {{model: pbr, {}}}}}]
 lights: [{}]
 cameras: [{{azimuth: 30, elevation: 20}}])",
-                                                     maps, more_objects, light));
+                                                     keys, light));
       };
-      const Picture together = with("");
-      // A catcher, here under the plane, sends the scene to the path kernel.
-      const Picture one_by_one =
-          with("{shape: plane, scale: 0.001, translate: [0, -0.01, 0], shadow_catcher: true}");
+      const Picture together = scaled_in_steps_of(0);
+      const Picture one_by_one = scaled_in_steps_of(0x1p-23);
       for (const Vec2i& pixel : together.pixels())
         ASSERT_TRUE(is_near(together.radiance(pixel), one_by_one.radiance(pixel), 1e-4)) << maps;
     }
+  }
+}
+
+TEST_P(Textures, ANormalMapNeverTurnsMetalBlack) {
+  // Ridges whose sides lean by up to 60°, so that many face away from the camera.
+  std::vector<uint8_t> rgba;
+  for (uint32_t i = 0; i < 16 * 16; ++i) {
+    const Vec2d lean =
+        on_circle(0.866 * to_unit_interval(hash(1, i)), double{to_unit_interval(hash(2, i))});
+    for (const double value : {lean.x, lean.y, std::sqrt(1 - dot(lean, lean)), 1.0})
+      rgba.push_back(static_cast<uint8_t>(std::lround(127.5 * (value + 1))));
+  }
+  write_png("ridges.png", 16, rgba);
+  for (const char* render_keys : {"bounces: 0", "bounces: 4", "bounces: 4, estimator: fast"}) {
+    const auto with = [&](const char* map) {
+      return render(square_image(32, 64, render_keys) + fmt::format(R"(
+objects: [{{shape: sphere, material: {{model: pbr, albedo: 1, metallic: 1, roughness: 0.1{}}}}}]
+lights: [{{type: environment}}]
+cameras: [{{azimuth: 30, elevation: 20}}])",
+                                                                    map));
+    };
+    const Picture plain = with("");
+    const Picture mapped = with(", normal_map: ridges.png");
+    for (const Vec2i& pixel : plain.pixels())
+      ASSERT_GE(mapped.radiance(pixel).x, plain.radiance(pixel).x / 2) << render_keys;
   }
 }
 

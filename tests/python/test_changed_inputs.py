@@ -268,6 +268,19 @@ def test_frames_of_two_looks_never_mix_unasked(work, assets):
     assert render(work, FOLDER, "--update")["rendered"] == 0
 
 
+def test_the_default_command_knows_its_datasets_of_look_1(work, assets):
+    command = ("render", "assets", "-o", "out", "--size=4", "--views=1")
+    work.run(*command)
+    description = json.loads((work / "out/dataset.json").read_text())
+    del description["job"]["render"]["estimator"]
+    work.write("out/dataset.json", description | {"look": 1})
+    assert work.json(*command)["rendered"] == 0
+    work.write("assets/d.obj", QUAD.format(3))
+    assert "look 1" in work.run(*command, status=2)
+    assert work.json(*command, "--update")["rendered"] == 4
+    assert work.json(*command)["rendered"] == 0
+
+
 def test_an_update_drops_no_frame_that_it_cannot_replace(work, assets):
     paint(work, "sky.png", "white")
     job = FOLDER | {"lights": [{"type": "environment", "map": "sky.png"}]}

@@ -64,8 +64,9 @@ std::vector<Picture> RenderTest::render_on(Device& device, const std::string& ya
 }
 
 bool RenderTest::reached(std::string_view kernel) const {
-  return std::ranges::any_of(launched_,
-                             [&](std::string_view name) { return name.find(kernel) != name.npos; });
+  return std::ranges::any_of(launched_, [&](std::string_view name) {
+    return name.find(kernel) != std::string_view::npos;
+  });
 }
 
 void expect_same_bytes(const std::vector<Picture>& a, const std::vector<Picture>& b) {

@@ -77,19 +77,21 @@ struct TraceOneRay {
   RayTest test;
 
   SK_HD void operator()(size_t i) const {
-    test.hits[i] = test.triangle_counts != nullptr ? try_every_triangle(test.rays[i])
-                                                   : trace_ray(test.bvh, {test.rays[i]});
+    test.hits[i] = test.brute_force
+                       ? try_every_triangle(test.rays[i])
+                       : nearest_hit(&test.bvh, {test.rays[i]},
+                                     [](const Candidate& /*candidate*/) { return true; });
   }
 
   [[nodiscard]] SK_HD RayHit try_every_triangle(const Ray& world_ray) const {
-    RayHit nearest{FLT_MAX, kNoInstance, 0, false};
-    for (int index = 0; index < test.instance_count; ++index) {
+    RayHit nearest;
+    for (int index = 0; index < static_cast<int>(test.bvh.instance_count); ++index) {
       const BvhInstance& instance = test.bvh.instances[index];
-      const Ray ray = to_object_space(instance, world_ray);
+      const Ray ray = instance.to_object_space(world_ray);
       const BoxRay prepared(ray);
-      for (uint32_t triangle = 0; triangle < test.triangle_counts[index]; ++triangle) {
-        const TriangleHit found =
-            intersect_triangle(ray, prepared, instance.mesh.triangles[triangle]);
+      for (uint32_t triangle = 0; triangle < instance.mesh.triangle_count; ++triangle) {
+        const BvhTriangle& t = instance.mesh.triangles[triangle];
+        const TriangleHit found = intersect_triangle(ray, prepared.inverse, t.a, t.b, t.c);
         const RayHit hit{found.t, index, triangle, found.front};
         if (hit.t > 0 && is_nearer(hit, nearest)) nearest = hit;
       }
@@ -123,7 +125,7 @@ void do_half_arithmetic(const Executor& executor, const Half* a, const Half* b,
 }
 
 void run_ggx_unpacked(const Executor& executor, const ModelCall& call) {
-  stream_model<Ggx, ModelFunction::kEval, Half>(executor, call);
+  stream_model<Ggx, true, Half>(executor, call);
 }
 
 }  // namespace shadekiln

@@ -29,9 +29,7 @@ void run_ggx_unpacked(const Executor& executor, const ModelCall& call);
 
 struct RayTest {
   SceneBvh bvh;
-  const uint32_t*
-      triangle_counts;  ///< Of each instance, to try every triangle; null to use the trees.
-  int instance_count;
+  bool brute_force;  ///< It tries every triangle, and uses no tree.
   const Ray* rays;
   RayHit* hits;
 };

@@ -1,17 +1,26 @@
 #include "host/assets/formats/specular_glossiness.h"
 
+#include <tbb/parallel_for.h>
+
 #include "kernels/math/srgb.h"
 
 namespace shadekiln {
 namespace {
 
+constexpr float kDielectric = 0.04F;
+
+float brightness(const Rgbf& color) {
+  return sqrt(dot(color * color, Rgbf(0.299F, 0.587F, 0.114F)));
+}
+
+/// Of a dielectric, over its diffuse colour
+float albedo_gain(const Rgbf& specular) {
+  return (1 - max_component(specular)) / (1 - kDielectric);
+}
+
 /// The albedo and the metallic whose diffuse and specular colours are as bright as these.
 Vec4f to_metallic(const Rgbf& diffuse, const Rgbf& specular) {
-  constexpr float kDielectric = 0.04F;
-  const auto brightness = [](const Rgbf& color) {
-    return sqrt(dot(color * color, Rgbf(0.299F, 0.587F, 0.114F)));
-  };
-  const Rgbf scattered = diffuse * (1 - max_component(specular)) / (1 - kDielectric);
+  const Rgbf scattered = diffuse * albedo_gain(specular);
   // Eliminating the albedo from d = ρ (1 − m) and s = 0.04 (1 − m) + ρ m leaves a quadratic.
   const float b = brightness(scattered) + brightness(specular) - 2 * kDielectric;
   const float c = kDielectric - brightness(specular);
@@ -35,7 +44,12 @@ class GlossInput {
 
   [[nodiscard]] Vec4f at(int x, int y, const Vec2i& of) const {
     const Vec4f texel = image_.at(x * size().x / of.x, y * size().y / of.y);
-    return Vec4f(srgb_to_linear(Rgbf(texel)), texel.w) * factor_;
+    if (image_.type != TexelType::kUint8)
+      return Vec4f(srgb_to_linear(Rgbf(texel)), texel.w) * factor_;
+    const Vec3<uint32_t> bytes = Rgbf(texel) * 255.0F + 0.5F;
+    return Vec4f(srgb_byte_to_linear(bytes.x), srgb_byte_to_linear(bytes.y),
+                 srgb_byte_to_linear(bytes.z), texel.w) *
+           factor_;
   }
 
  private:
@@ -55,22 +69,29 @@ void convert_specular_glossiness(const Vec4<double>& factors,
   material["roughness"] = {Vec3d(1 - factors.w), {}};
   const std::optional<TextureSpec> placement = color.texture ? color.texture : texture;
   if (!placement) return;
+  if (!texture && brightness(Vec3d(factors)) <= kDielectric) {
+    // No texel is metal, so the diffuse map serves as it is. Most such files are like this.
+    material["albedo"].texture.emplace(*placement).tint *= albedo_gain(Vec3d(factors));
+    return;
+  }
 
   const GlossInput diffuse(Vec4f(color.constant, 1), color.texture, asset, images);
   const GlossInput specular(factors, texture, asset, images);
   const Vec2i size = glm::max(diffuse.size(), specular.size());
-  Image albedo{size, TexelType::kUint8, ""};
-  Image packed = albedo;
-  const auto append = [](Image& image, const Rgbf& value) {
-    for (int i = 0; i < 4; ++i)
-      image.bytes.push_back(static_cast<char>(std::lround(255 * (i < 3 ? saturate(value[i]) : 1))));
-  };
-  for (int i = 0; i < size.x * size.y; ++i) {
-    const Vec4f gloss = specular.at(i % size.x, i / size.x, size);
-    const Vec4f converted = to_metallic(diffuse.at(i % size.x, i / size.x, size), gloss);
-    append(albedo, linear_to_srgb(Rgbf(converted)));
-    append(packed, {0, 1 - gloss.w, converted.w});
-  }
+  Image albedo{size, TexelType::kUint8, std::pmr::string(size_t{4} * size.x * size.y, '\xff')};
+  Image packed{size, TexelType::kUint8, std::pmr::string(albedo.bytes.size(), '\xff')};
+  tbb::parallel_for(0, size.y, [&](int y) {
+    for (int x = 0; x < size.x; ++x) {
+      const Vec4f gloss = specular.at(x, y, size);
+      const Vec4f converted = to_metallic(diffuse.at(x, y, size), gloss);
+      const Rgbf numbers(0, saturate(1 - gloss.w), converted.w);
+      const size_t first = size_t{4} * (y * size.x + x);
+      for (int i = 0; i < 3; ++i) {
+        albedo.bytes[first + i] = static_cast<char>(linear_to_srgb_byte(converted[i]));
+        packed.bytes[first + i] = static_cast<char>(std::lrint(255 * numbers[i]));
+      }
+    }
+  });
 
   const auto bind = [&](const char* parameter, size_t image, std::optional<int> channel) {
     TextureSpec& spec = material[parameter].texture.emplace(*placement);

@@ -34,10 +34,10 @@ NamedRows read_rows(const std::string& name, const AnyArray& array, const Device
 }
 
 /// The values, or with `samples` the directions, the pdfs and the values.
-std::vector<Array> run_model(const DeviceHandle& handle, const std::string& model,
-                             const std::vector<std::string>& parameters,
-                             const std::optional<std::string>& precision_name, bool samples,
-                             const AnyArray& first_array, const AnyArray& view_array) {
+std::vector<Array> run_on_arrays(const DeviceHandle& handle, const std::string& model,
+                                 const std::vector<std::string>& parameters,
+                                 const std::optional<std::string>& precision_name, bool samples,
+                                 const AnyArray& first_array, const AnyArray& view_array) {
   refuse_after_fork();
   Device& device = handle.shared->get();
   const NamedRows first = read_rows(samples ? "u" : "the light", first_array, device);
@@ -81,7 +81,7 @@ std::string verify_named(const std::vector<std::string>& names, const DeviceHand
 }  // namespace
 
 void bind_models(nb::module_& module) {
-  module.def("run_model", run_model, nb::arg("device"), nb::arg("model"), nb::arg("parameters"),
+  module.def("run_model", run_on_arrays, nb::arg("device"), nb::arg("model"), nb::arg("parameters"),
              nb::arg("precision").none(), nb::arg("samples"), nb::arg("first"), nb::arg("views"));
   module.def("models", describe_models);
   module.def("verify", verify_named);

@@ -3,6 +3,7 @@
 
 #include "kernels/exec/memory.h"
 #include "kernels/integrator/fast/reflect.h"
+#include "kernels/scene/intersection.h"
 
 namespace shadekiln {
 
@@ -18,14 +19,14 @@ SK_HD inline Illumination illuminate(const AnyLight& light, const Vec3f& positio
   return {path.direction, where(path.length > 0, finite(light.power / square(path.length)))};
 }
 
-SK_HD inline Rgbf light_of_its_own(const Material& material, const Slot<float>* slots) {
+SK_HD inline Rgbf emitted_radiance(const Material& material, const Slot<float>* slots) {
   return slots[kEmissionSlot] +
          (material.shown_slot == kNoSlot ? Rgbf(0) : slots[material.shown_slot]);
 }
 
 template <class T>
 SK_HD inline Rgbf direct_light(const Frame& frame, const Surface& surface) {
-  Rgbf radiance = light_of_its_own(*surface.material, surface.slots);
+  Rgbf radiance = emitted_radiance(*surface.material, surface.slots);
   SK_NO_UNROLL
   for (uint32_t i = 0; i < frame.light_count; ++i) {
     const Illumination light = illuminate(load(frame.lights + i), surface.position);

@@ -105,7 +105,7 @@ struct ListPatches {
 
 }  // namespace
 
-void list_patches(const Executor& executor, const ShadePass& pass, const TileBins& bins,
+void list_patches(const Executor& executor, const FilmPass& pass, const TileBins& bins,
                   const PatchList& patches, bool keeps_hits) {
   constexpr uint32_t kTilesPerBlock = 4;
   const DevelopedPixel empty = pass.film.develop({Rgbf(0), 0}, 1);

@@ -10,7 +10,7 @@ namespace shadekiln {
 template <class T>
 SK_HD inline Rgbf reflectance(const Surface& surface, const Vec3f& to_light) {
   const Vec3<T> l(surface.basis.to_local(to_light));
-  const Vec3<T> v(surface.basis.to_local(surface.to_viewer));
+  const Vec3<T> v(local_view(*surface.material, surface.basis, surface.to_viewer));
   Rgbf result(0);
   AllModels::visit(surface.material->model, [&]<class Model>(Model /*model*/) {
     result =

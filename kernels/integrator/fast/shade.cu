@@ -5,7 +5,7 @@ namespace {
 
 /// A warp fills each tile that nothing touched.
 struct FillUntouchedTiles {
-  ShadePass pass;
+  FilmPass pass;
   DevelopedPixel empty;
 
   SK_HD void operator()(size_t index) const {
@@ -24,18 +24,14 @@ struct FillUntouchedTiles {
 
 }  // namespace
 
-void fill_untouched_tiles(const Executor& executor, const ShadePass& pass) {
+void shade(const Executor& executor, const FilmPass& pass, Precision precision) {
+  const DevelopedPixel empty = pass.film.develop({Rgbf(0), 0}, 1);
   const size_t tiles = size_t{pass.batch.frame_count} * tiles_per_frame(pass.hits.size);
-  launch_each(executor, tiles * Tile::kWidth,
-              FillUntouchedTiles{pass, pass.film.develop({Rgbf(0), 0}, 1)});
-}
-
-void shade(const Executor& executor, const ShadePass& pass, Precision precision) {
-  fill_untouched_tiles(executor, pass);
+  launch_each(executor, tiles * Tile::kWidth, FillUntouchedTiles{pass, empty});
   list_touched_tiles(executor, pass.hits, pass.batch.frame_count);
   const uint32_t blocks = blocks_for_a_list(executor);
   with_scalar(precision, [&]<class T>(T /*scalar*/) {
-    launch(executor, {blocks}, ShadeTiles<T>{pass, pass.film.develop({Rgbf(0), 0}, 1), blocks});
+    launch(executor, {blocks}, ShadeTiles<T>{pass, empty, blocks});
   });
 }
 

@@ -141,7 +141,7 @@ struct ShadePlain {
     const uint32_t number =
         load(instance.mesh.triangles + (first - instance.first_triangle)).material;
     const Material& material = instance.materials[number];
-    const Rgbf own_light = light_of_its_own(material, material.slots);
+    const Rgbf emission = emitted_radiance(material, material.slots);
 
     const auto shade_run = [&](bool dark_from_behind, const auto& reflect) {
       while (!run.is_done()) {
@@ -164,7 +164,7 @@ struct ShadePlain {
         const MirroredFrame local(shading_normal(point, direction));
         const Vec3f view = local.to_local(direction) * -inverse_sqrt(dot(direction, direction));
         const Vec3f on_mesh = point.position();
-        Rgbf radiance = own_light;
+        Rgbf radiance = emission;
         SK_NO_UNROLL
         for (uint32_t i = 0; i < frame.light_count; ++i) {
           const Illumination lit = illuminate(load(lights + i), on_mesh);
@@ -192,7 +192,7 @@ struct ShadePlain {
 
 }  // namespace
 
-void shade_plain(const Executor& executor, const ShadePass& pass, const PatchList& patches) {
+void shade_plain(const Executor& executor, const FilmPass& pass, const PatchList& patches) {
   // A run has this many patches if the whole frame is covered.
   constexpr uint32_t kLongestRun = 128;
   const ColorImages& images = pass.images;

@@ -11,9 +11,9 @@ namespace shadekiln {
 
 /// The patches' counts must be zero. It leaves the bins empty, and the hit buffer whole or else
 /// clear.
-void list_patches(const Executor& executor, const ShadePass& pass, const TileBins& bins,
+void list_patches(const Executor& executor, const FilmPass& pass, const TileBins& bins,
                   const PatchList& patches, bool keeps_hits);
 
-void shade_plain(const Executor& executor, const ShadePass& pass, const PatchList& patches);
+void shade_plain(const Executor& executor, const FilmPass& pass, const PatchList& patches);
 
 }  // namespace shadekiln

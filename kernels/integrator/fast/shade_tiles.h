@@ -22,7 +22,7 @@ struct ShadeTiles {
     int covered_count;
   };
 
-  ShadePass pass;
+  FilmPass pass;
   DevelopedPixel empty;
   uint32_t block_count;
 
@@ -49,7 +49,9 @@ struct ShadeTiles {
       SK_UNROLL
       for (int k = 0; k < kPixelsPerLane; ++k) {
         const Vec2i pixel = tile.pixel(lane % kLanes + k * kLanes);
-        if (pass.hits.contains(pixel)) any_hit[k] |= pass.hits.at(tile.frame, layer, pixel).bits;
+        if (pass.hits.contains(pixel))
+          any_hit[k] |=
+              pass.hits.layer(tile.frame, layer)[pixel.y * pass.hits.size.x + pixel.x].bits;
       }
     }
     SK_UNROLL
@@ -67,13 +69,14 @@ struct ShadeTiles {
     PixelSum sum = pass.sum_so_far(index);
     SK_NO_UNROLL
     for (int layer = 0; layer < pass.hits.layer_count; ++layer) {
-      const Hit hit = pass.hits.at(frame_index, layer, pixel);
+      const Hit hit = pass.hits.layer(frame_index, layer)[pixel.y * pass.hits.size.x + pixel.x];
       if (hit.missed()) continue;
       const Frame frame = load(pass.batch.frames + frame_index);
       SlotStorage storage;
       sum.radiance += direct_light<T>(
-          frame, visible_surface<TextureCode::kSpecialized>(
-                     frame, hit, pass.hits.position(layer, pixel), pass.sample_spacing, storage));
+          frame, Intersection::from_camera(frame, hit, pass.hits.position(layer, pixel),
+                                           pass.sample_spacing)
+                     .textured(storage));
       sum.covered += 1;
     }
     pass.finish(index, sum);

@@ -1,143 +1,126 @@
-// What the kernels of shade_in_waves.cu hand to each other.
+// A wave is as many samples as its memory holds. Their paths grow by one vertex in each turn, all
+// through the same stages; integrator.cpp has the loop.
 #pragma once
 
-#include "kernels/exec/launch.h"
-#include "kernels/exec/memory.h"
-#include "kernels/integrator/wavefront/path.h"
+#include "kernels/exec/work_queue.h"
+#include "kernels/film/film_pass.h"
+#include "kernels/film/sample_list.h"
+#include "kernels/integrator/wavefront/work_items.h"
+#include "kernels/scene/transport.h"
 
 namespace shadekiln {
 
-/// One sector of memory.
-struct alignas(16) ListedRay {
-  static constexpr uint32_t kFromModel = 31;
-  /// Few rays do. Where it starts is then kept with its light's sample, or its model's hit.
-  static constexpr uint32_t kStartsLate = 32;
+/// A path's random numbers in one turn. Those of its first three turns are stratified together,
+/// with the lowest dimensions for the choices that matter most.
+class TurnNumbers {
+ public:
+  SK_HD TurnNumbers(const PathId& path, int turn)
+      : point_(path.pixel_key + (turn > 2 ? turn : 0) * 0x85ebca6bU, path.sample()),
+        first_(turn == 0   ? 0
+               : turn == 2 ? 10
+                           : 3) {}
 
-  Vec3f origin;
-  float to;
-  Vec3f direction;
-  uint32_t target;  ///< Its sample × 64, plus kStartsLate, plus the light that it may put out or
-                    ///< kFromModel
+  [[nodiscard]] SK_HD Vec3f for_bsdf() const { return {at(0), at(1), at(first_ == 0 ? 2 : 5)}; }
+  // The first turn has no use for these.
+  [[nodiscard]] SK_HD Vec2f for_light() const { return {at(2), at(3)}; }
+  [[nodiscard]] SK_HD float for_light_choice() const { return at(4); }
+  [[nodiscard]] SK_HD float for_roulette() const { return at(6); }
 
-  [[nodiscard]] SK_HD uint32_t sample() const { return target / 64; }
-  [[nodiscard]] SK_HD uint32_t light() const { return target % 32; }
-  [[nodiscard]] SK_HD bool is_from_model() const { return light() == kFromModel; }
-  [[nodiscard]] SK_HD bool starts_late() const { return (target & kStartsLate) != 0; }
+ private:
+  [[nodiscard]] SK_HD float at(int offset) const { return point_[first_ + offset]; }
+
+  SobolPoint point_;
+  int first_;
 };
 
-/// A ray that a sample's model drew, which may meet a soft light.
-struct alignas(16) ModelRay {
-  Ray ray;
-  RayChoice choice;
-  Rgbf absorption;
+/// What takes numbers of its own, apart from those.
+enum class Purpose : uint8_t { kInterior, kFirstLightChoice, kFirstLight };
+
+/// The queues that one turn fills.
+struct TurnCounters {
+  static constexpr uint32_t kMostLightSamples = 24;
+  static constexpr uint32_t kInteriorKinds = 5;
+  static constexpr uint32_t kMostModels = 48;
+
+  QueueCounter hits;
+  QueueCounter rays;
+  QueueCounter inner_rays;
+  /// By subsurface technique. Shadow catchers have the place of Subsurface::kNone.
+  QueueCounter interiors[kInteriorKinds];
+  /// A queue holds at most one ray of each sample, so no two of a launch add to one slot.
+  QueueCounter shadow_rays[kMostLightSamples];
+  QueueCounter models[kMostModels];
 };
 
-struct alignas(16) ModelHit {
-  float t;
-  int instance;
-  uint32_t triangle;
-  uint32_t front;
+/// Which of a pixel's samples a list's runs stand for.
+struct SampleRound {
+  /// How many of this pass's samples each pixel has had before, or null if that is `taken` for all.
+  const uint16_t* taken_by_pixel = nullptr;
+  uint32_t taken = 0;
+  bool traces = true;  ///< Without rays, a sample gives only what needs none.
 };
 
-/// One that may be on a hole.
-struct alignas(16) DoubtfulHit {
-  uint32_t ray;  ///< Its position in the list
-  float t;
-  uint32_t instance : 31;
-  uint32_t front : 1;
-  uint32_t triangle;
-};
-
-struct alignas(16) SampleStart {
-  Rgbf own_light;
-  uint32_t has_model_ray;
-};
-
-struct alignas(16) LightSample {
-  Rgbf light;
-  float ray_from;
-};
-
-/// A run of tiles, and the scratch memory that carries its samples from kernel to kernel.
 struct Wave {
-  static constexpr int kLanes = 256;
-
-  ShadePass pass;
+  BatchView batch;
   Transport transport;
-  uint32_t first_tile;  ///< Of those that are touched, or of all if the environment shows
-  uint32_t pixels_per_block;
-  uint32_t capacity;  ///< In samples
-  SampleStart* starts = nullptr;
-  ModelRay* model_rays = nullptr;
-  ModelHit* model_hits = nullptr;
-  LightSample* lights = nullptr;  ///< By light, then by sample
-  ListedRay* probes = nullptr;    ///< Models' rays that join `rays` only if an emitter is in line
-  ListedRay* rays = nullptr;
-  DoubtfulHit* doubtful = nullptr;
-  uint32_t* frame_of_tile = nullptr;
-  struct ListCounters {
-    uint32_t listed;
-    uint32_t taken;
-  };
-  struct Counters {
-    ListCounters probes;
-    ListCounters rays;
-    uint32_t doubtful;
-  }* counters = nullptr;
+  uint32_t sample_count;  ///< Of a pixel, in the job
+  SampleRound round;
+  int turn = 0;  ///< Also the number of bounces so far
+  TurnCounters* counters = nullptr;
+  const TurnCounters* last_counters = nullptr;
 
-  struct Sample {
-    uint32_t index;
-    uint32_t frame;
-    Vec2i pixel;
-    int layer;
-  };
+  bool shares_gpu = false;  ///< With other waves
+  uint32_t capacity = 0;
+  SampleSpan* samples = nullptr;
+  SampleSlots slots{};
+  LightWeights* light_weights = nullptr;  ///< By slot
+  LightSlot* absorptions = nullptr;       ///< By slot: that of the medium which the path is in
 
-  [[nodiscard]] SK_HD bool has_tile(const Grid& block) const {
-    return transport.shows_environment || first_tile + block.y < pass.hits.touched_list.size();
+  PlanarArray<PathRay> rays{};
+  float* ray_lengths = nullptr;  ///< By ray, if a light may lie along one
+  PathHit* hits = nullptr;
+  PlanarArray<ShadingPoint> points{};  ///< By hit; in the first turn, by slot
+  float* planes = nullptr;
+  PlanarArray<IncidentLight> incident{};  ///< An array for each light sample of a point
+  PlanarArray<ShadowRay> shadow_rays{};   ///< Likewise
+  InnerRay* inner_rays = nullptr;
+  ShadingTask* model_queues = nullptr;
+  uint32_t* interior_queues = nullptr;
+
+  [[nodiscard]] SK_HD WorkQueue<ShadingTask> model_queue(uint32_t i) const {
+    return {model_queues + size_t{i} * capacity, counters->models + i};
+  }
+  [[nodiscard]] SK_HD WorkQueue<uint32_t> interior_queue(Subsurface kind) const {
+    const auto i = static_cast<size_t>(kind);
+    return {interior_queues + i * capacity, counters->interiors + i};
   }
 
-  [[nodiscard]] SK_HD const Frame* frame_of(const ListedRay& ray) const {
-    return pass.batch.frames + frame_of_tile[ray.sample() / Tile::kPixels / pass.hits.layer_count];
+  /// One component of a value that varies, for one point.
+  [[nodiscard]] SK_HD float* plane(int number, uint32_t point) const {
+    return planes + (number * capacity + point);
   }
 
-  [[nodiscard]] SK_HD LightSample* light_of(const ListedRay& ray) const {
-    return lights + (ray.light() * capacity + ray.sample());
+  /// Where light from this turn's light samples goes.
+  [[nodiscard]] SK_HD LightSlot* sampled_light() const {
+    return turn == 0 ? slots.direct : slots.indirect;
   }
 
-  [[nodiscard]] SK_HD RayQuery query_of(const ListedRay& ray) const {
-    const float from = !ray.starts_late()    ? 0
-                       : ray.is_from_model() ? model_hits[ray.sample()].t
-                                             : light_of(ray)->ray_from;
-    return {{ray.origin, ray.direction}, from, ray.to, !ray.is_from_model()};
+  [[nodiscard]] SK_HD Sampler sampler(const PathId& path, Purpose purpose,
+                                      uint32_t offset = 0) const {
+    return Sampler(path.pixel_key, path.sample())
+        .branch(turn * 64 + static_cast<uint32_t>(purpose) + offset);
   }
 
-  SK_HD void list_probe(const ListedRay& ray) const {
-    store(probes + atomic_increment(counters->probes.listed), ray);
+  /// Returns its position.
+  SK_HD uint32_t push_ray(const PathRay& ray) const {
+    const uint32_t position = counters->rays.grow();
+    rays.set(position, ray);
+    return position;
   }
 
-  SK_HD void list_ray(const ListedRay& ray) const {
-    store(rays + atomic_increment(counters->rays.listed), ray);
-  }
-
-  SK_HD void settle(const ListedRay& ray, const RayHit& hit) const {
-    if (hit.missed()) return;
-    if (ray.is_from_model())
-      store(model_hits + ray.sample(), {hit.t, hit.instance, hit.triangle, hit.front ? 1U : 0U});
-    else store(light_of(ray), {Rgbf(0), 0});
-  }
-
-  /// Calls `visit(sample)` if the lane has one.
-  template <class Visit>
-  SK_HD void with_sample(const Grid& block, uint32_t lane, const Visit& visit) const {
-    const uint32_t entry = first_tile + block.y;
-    const Tile tile =
-        pass.hits.tile(transport.shows_environment ? entry : pass.hits.touched_list[entry]);
-    const auto layers = static_cast<uint32_t>(pass.hits.layer_count);
-    const uint32_t first_pixel = block.x * pixels_per_block;
-    const Vec2i pixel = tile.pixel(first_pixel + lane / layers);
-    if (lane / layers < pixels_per_block && pass.hits.contains(pixel))
-      visit(Sample{(block.y * Tile::kPixels + first_pixel) * layers + lane, tile.frame, pixel,
-                   static_cast<int>(lane % layers)});
+  [[nodiscard]] SK_HD LightWeights light_weights_of(const PathRay& ray) const {
+    return ray.path.has(PathId::kWeighsLightsApart) ? load(light_weights + ray.path.slot)
+                                                    : LightWeights{ray.throughput, 1};
   }
 };
 

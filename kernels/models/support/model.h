@@ -49,6 +49,12 @@ struct ModelInfo {
   bool dark_from_behind = false;
 };
 
+/// Whether a render uses its eval, sample and pdf.
+constexpr bool reflects_at_its_surface(const ModelInfo& info) {
+  return !info.emits_albedo && info.subsurface != Subsurface::kSingleScatter &&
+         info.subsurface != Subsurface::kRandomWalk;
+}
+
 /// A parameter's value as the host hands it over: numbers and flags are in x.
 template <class Storage>
 using Slot = Vec3<Storage>;
@@ -69,10 +75,11 @@ inline constexpr ParameterKind kKindOf = Model::kParameters[Index].kind;
 template <class Model>
 inline constexpr size_t kParameterCount = Model::kParameters.size();
 
+/// -1 if it has no such parameter.
 template <class Model>
 consteval int slot_of(std::string_view name) {
-  int slot = 0;
-  while (Model::kParameters.at(slot).name != name) ++slot;
+  int slot = kParameterCount<Model> - 1;
+  while (slot >= 0 && Model::kParameters.at(slot).name != name) --slot;
   return slot;
 }
 

@@ -18,6 +18,11 @@ enum class ParameterKind : uint8_t {
   kChoice,     ///< bool; says that the second of its two `choices` was made
 };
 
+/// Whether it has three components.
+constexpr bool is_wide(ParameterKind kind) {
+  return kind == ParameterKind::kColor || kind == ParameterKind::kDirection;
+}
+
 struct Parameter {
   std::string_view name;
   ParameterKind kind;

@@ -18,8 +18,8 @@ import ray
 from shadekiln import _core
 from shadekiln._core import InputError
 from shadekiln._job import AssetLimits, JobLike, JobSource, limits_for_core, whole_number
-from shadekiln.ray.worker_pool import Berth, WorkerPool
 from shadekiln.ray.worker import Order, Writing
+from shadekiln.ray.worker_pool import Berth, WorkerPool
 
 
 @dataclass

@@ -1,4 +1,4 @@
-#include "host/tools/contact_sheet.h"
+#include "host/dataset/contact_sheet.h"
 
 #include <stb/stb_easy_font.h>
 
