@@ -71,8 +71,8 @@ TEST_F(Meshes, ObjErrorsGiveTheFileAndLine) {
               HasSubstr("a.obj:4: vertex index 9 is out of bounds; the file has 3"));
   EXPECT_THAT(error("a.obj", vertices + "f 0 1 2"), HasSubstr("a.obj:4: vertex index 0"));
   EXPECT_THAT(error("a.obj", vertices + "f 1 2 -4"), HasSubstr("a.obj:4: vertex index -4"));
-  EXPECT_THAT(error("a.obj", vertices + "f 1/1 2/1 3/1"),
-              HasSubstr("a.obj:4: texture coordinate index 1"));
+  EXPECT_THAT(error("a.obj", vertices + "f 1/1 2/1 3/2\nvt 0 0"),
+              HasSubstr("a.obj:4: texture coordinate index 2"));
   EXPECT_THAT(error("a.obj", vertices + "f 1 2"),
               HasSubstr("a.obj:4: a face needs at least three"));
   EXPECT_THAT(error("a.obj", "v 0 0 0\nv 1 nan 0"),
@@ -124,6 +124,32 @@ TEST_F(Meshes, MtlTakesCommentsAndShortOptions) {
 TEST_F(Meshes, AMissingMtlIsReported) {
   EXPECT_THAT(load("a.obj", "mtllib gone.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3").extras.warnings,
               testing::ElementsAre(HasSubstr("gone.mtl is missing")));
+}
+
+TEST_F(Meshes, AnEmptyMtlIsReported) {
+  write("a.mtl", "");
+  const Mesh mesh = load("a.obj", "mtllib a.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
+  EXPECT_THAT(mesh.extras.warnings, testing::ElementsAre(HasSubstr("'red' is not defined")));
+}
+
+TEST_F(Meshes, TheOnlyMaterialNeedsNoUsemtl) {
+  const auto albedos = [&](const char* library) {
+    write("a.mtl", library);
+    const Mesh mesh = load("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
+    return mesh.materials.at(0).values.count("albedo");
+  };
+  EXPECT_EQ(albedos("newmtl scan\nKd 1 0 0"), 1);
+  EXPECT_EQ(albedos("newmtl one\nKd 1 0 0\nnewmtl other\nKd 0 1 0"), 0);
+}
+
+TEST_F(Meshes, IndicesIntoAListThatAnObjLacksAreDropped) {
+  const std::string square = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1/1/1 2/1/1 3/1/1 4/1/1\n";
+  for (const auto& [kept, absent] :
+       {std::pair("vt 0 0", "no normals"), std::pair("vn 0 0 1", "no texture coordinates")}) {
+    expect_unit_square("a.obj", square + kept);
+    EXPECT_THAT(load("a.obj", square + kept).extras.warnings,
+                testing::ElementsAre(HasSubstr(absent)));
+  }
 }
 
 TEST_F(Meshes, ConcavePolygonsKeepTheirShape) {

@@ -28,8 +28,8 @@ class ObjReader {
       else if (keyword == "mtllib") read_libraries();
     }
     positions_.check(mesh_.positions.size());
-    uvs_.check(mesh_.uvs.size());
-    normals_.check(mesh_.normals.size());
+    check_or_drop(uvs_, mesh_.uvs.size(), &Corner::uv);
+    check_or_drop(normals_, mesh_.normals.size(), &Corner::normal);
     finish_colors();
     finish_materials();
     return std::move(mesh_);
@@ -50,6 +50,17 @@ class ObjReader {
       }
     }
   };
+
+  /// Some exporters write indices into a list that they leave out altogether.
+  void check_or_drop(const IndexUse& use, size_t count, uint32_t Corner::* index) {
+    if (count > 0 || use.largest == 0) {
+      use.check(count);
+      return;
+    }
+    for (Corner& corner : mesh_.corners) corner.*index = Corner::kNone;
+    mesh_.extras.warnings.push_back(fmt::format(
+        "{}: the file has no {}s, so their indices are ignored", use.location, use.what));
+  }
 
   /// A backslash at the end of a line continues it.
   std::string_view word() {
@@ -161,9 +172,12 @@ class ObjReader {
 
   void finish_materials() {
     mesh_.materials.resize(material_indices_.size() + 1);
+    // Scanners write one material, and no `usemtl`.
+    if (material_indices_.empty() && library_.size() == 1)
+      mesh_.materials[0] = library_.begin()->second;
     for (const auto& [name, index] : material_indices_) {
       if (library_.contains(name)) mesh_.materials[index] = library_.at(name);
-      else if (!library_.empty())
+      else if (!libraries_read_.empty())
         mesh_.extras.warnings.push_back(
             fmt::format("{}: material '{}' is not defined, so it is the default one",
                         file_.path.string(), excerpt(name)));
