@@ -50,8 +50,7 @@ Integrator choose_integrator(const Scene& scene) {
 bool is_simple(const Scene& scene) {
   return scene.lights.size() <= kMostSoftLights &&
          !scene.any_material([](const Material& material) {
-           return material.varies() || !material.opaque || material.uses_tangent ||
-                  material.anisotropic;
+           return material.varies() || !material.opaque || material.uses_tangent;
          });
 }
 

@@ -60,19 +60,7 @@ SK_HD inline uint32_t bit_count(uint32_t bits) {
 #ifdef __CUDA_ARCH__
   return __popc(bits);
 #else
-  // Baseline x86-64 has no instruction for this, and the builtin would be a call.
-  bits -= bits >> 1U & 0x55555555U;
-  bits = (bits & 0x33333333U) + (bits >> 2U & 0x33333333U);
-  return ((bits + (bits >> 4U)) & 0x0f0f0f0fU) * 0x01010101U >> 24U;
-#endif
-}
-
-/// The position of the lowest bit that is set. There must be one.
-SK_HD inline uint32_t lowest_bit(uint32_t bits) {
-#ifdef __CUDA_ARCH__
-  return __ffs(static_cast<int>(bits)) - 1;
-#else
-  return __builtin_ctz(bits);
+  return __builtin_popcount(bits);
 #endif
 }
 

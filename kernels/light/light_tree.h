@@ -4,6 +4,7 @@
 
 #include "kernels/exec/memory.h"
 #include "kernels/geometry/ray.h"
+#include "kernels/math/cdf.h"
 #include "kernels/scene/light.h"
 
 namespace shadekiln {
@@ -52,8 +53,6 @@ SK_HD inline float importance(const LightNode& node, const Receiver& receiver) {
   const float off_mirror = 2 * positive(1 - dot(receiver.mirror_direction, path.direction));
   return power * (facing + min(receiver.gloss * width / square(width + off_mirror), 1e6F));
 }
-
-inline constexpr float kBelowOne = 1 - 0x1p-24F;
 
 /// A node that was reached with some chance, and what is left of the random number that chose it.
 struct LightBranch {

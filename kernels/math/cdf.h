@@ -5,6 +5,8 @@
 
 namespace shadekiln {
 
+inline constexpr float kBelowOne = 1 - 0x1p-24F;
+
 struct CdfSample {
   uint32_t index;
   float remainder;  ///< Uniform in [0, 1) again
@@ -19,7 +21,7 @@ SK_HD inline CdfSample sample_cdf(const float* cdf, uint32_t count, float u) {
     else low = middle + 1;
   }
   const float before = low == 0 ? 0 : cdf[low - 1];
-  return {low, min((u - before) / (cdf[low] - before), 1 - 0x1p-24F)};
+  return {low, min((u - before) / (cdf[low] - before), kBelowOne)};
 }
 
 SK_HD inline float probability_of(const float* cdf, uint32_t index) {

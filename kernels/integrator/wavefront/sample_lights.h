@@ -18,8 +18,7 @@ SK_HD inline void guess_highlight(const Wave& wave, uint32_t index, const Shadin
   const float albedo = value_or(material.albedo_slot, 0);
   const float metallic = value_or(material.metallic_slot, 0);
   const float cosine = saturate(dot(point.normal, point.to_viewer));
-  const float specular =
-      glm::mix(glm::mix(0.04F, albedo, metallic), 1.0F, square(square(1 - cosine)) * (1 - cosine));
+  const float specular = glm::mix(glm::mix(0.04F, albedo, metallic), 1.0F, pow5(1 - cosine));
   receiver.mirror_direction = point.normal * (2 * cosine) - point.to_viewer;
   receiver.gloss = specular / (albedo * (1 - metallic) + 0.05F * specular);
   // A reflection turns twice as far as its facet.
